@@ -25,7 +25,7 @@ linters:
       rules:
         pure:
           files:
-            - "**/internal/{agenda,caller,draw,event,faults,fifo,load,metrics,placeholder,preload,redact,resilience,units,wire}/*.go"
+            - "**/internal/{agenda,caller,draw,event,faults,fifo,load,metrics,placeholder,preload,redact,resilience,slab,units,wire}/*.go"
             - "!$test"
           list-mode: strict
           allow:
@@ -64,6 +64,7 @@ linters:
             - harness/internal/preload
             - harness/internal/redact
             - harness/internal/resilience
+            - harness/internal/slab
             - harness/internal/units
             - harness/internal/wire
     forbidigo:
@@ -79,7 +80,7 @@ linters:
       - linters: [usestdlibvars]
         path: internal/(caller|faults|resilience|wire)/
       - linters: [forbidigo]
-        path-except: internal/(agenda|caller|draw|event|faults|fifo|load|metrics|placeholder|preload|redact|resilience|sim|units|wire)/
+        path-except: internal/(agenda|caller|draw|event|faults|fifo|load|metrics|placeholder|preload|redact|resilience|sim|slab|units|wire)/
 formatters:
   enable: [gofmt, goimports]
   settings:

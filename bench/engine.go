@@ -39,13 +39,15 @@ func goodCall(b *bench) {
 // A loopConn is a connection whose answers the benchmark gives itself.
 type loopConn struct{ receiver wire.Receiver }
 
-func (c *loopConn) Dial(receiver wire.Receiver) wire.Conn {
+func (c *loopConn) Dial() wire.Conn       { return c }
+func (*loopConn) ClosedAt() time.Duration { return units.Forever }
+func (*loopConn) Close()                  {}
+func (*loopConn) Abandon(time.Duration)   {}
+
+func (c *loopConn) Send(_ time.Duration, _ wire.Request, receiver wire.Receiver) wire.Exchange {
 	c.receiver = receiver
 	return c
 }
-func (*loopConn) Send(time.Duration, wire.Request) {}
-func (*loopConn) ClosedAt() time.Duration          { return units.Forever }
-func (*loopConn) Close(time.Duration)              {}
 
 // ourCall takes the lock and reads the clock twice, as the live driver does. Time limiter and pool are always on.
 func ourCall(b *testing.B) {
@@ -75,7 +77,7 @@ func ourCall(b *testing.B) {
 		fleet.Start(now, 0, 1, now, message)
 		mu.Unlock()
 		mu.Lock()
-		conn.receiver.Receive(time.Since(start), ok, true)
+		conn.receiver.Receive(time.Since(start), ok, &conn)
 		mu.Unlock()
 	}
 	if succeeded != b.N {

@@ -51,10 +51,13 @@ func attached(t *testing.T) *API {
 	return a
 }
 
-type mute struct{ wire.Conn }
+type mute struct {
+	wire.Conn
+	wire.Exchange
+}
 
-func (m mute) Dial(wire.Receiver) wire.Conn   { return m }
-func (mute) Send(time.Duration, wire.Request) {}
+func (m mute) Dial() wire.Conn                                               { return m }
+func (m mute) Send(time.Duration, wire.Request, wire.Receiver) wire.Exchange { return m }
 
 func request(a *API, method, path string) *httptest.ResponseRecorder {
 	response := httptest.NewRecorder()

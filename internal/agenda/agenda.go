@@ -5,6 +5,7 @@ package agenda
 import (
 	"time"
 
+	"harness/internal/preload"
 	"harness/internal/units"
 )
 
@@ -48,12 +49,20 @@ func (t *Timer) IsSet() bool { return t.order != 0 }
 
 // An Agenda holds timers in the order that they are due. The zero value is empty.
 type Agenda struct {
-	// soon holds the entries before horizon, and later the rest. Only a handful
-	// are ever in exact order, so a million timers cost no more each than ten.
-	soon    heap
-	later   wheel
+	// Only the entries before horizon are in exact order, so a million timers cost
+	// no more each than ten. Those came out of the wheel as a batch, or were set since.
 	horizon time.Duration
+	batch   []entry
+	fired   int // of the batch
+	since   heap
 	serial  uint64
+	// lead is how long before units.Forever the first entry is due.
+	lead time.Duration
+
+	// preloaded says how much of the batch was read ahead for.
+	preloaded int
+	ahead     preload.Batch
+	later     wheel
 }
 
 // Set makes t fire handler at the given time, in place of what it was set to.
@@ -64,9 +73,10 @@ func (a *Agenda) Set(t *Timer, at time.Duration, rank Rank, handler Handler) {
 		return
 	}
 	a.serial++
+	a.lead = max(a.lead, units.Forever-at)
 	t.handler, t.order = handler, uint64(rank)<<60|a.serial
 	if e := (entry{at, t.order, t}); at < a.horizon {
-		a.soon.push(e)
+		a.since.push(e)
 	} else {
 		a.later.add(e)
 	}
@@ -74,24 +84,70 @@ func (a *Agenda) Set(t *Timer, at time.Duration, rank Rank, handler Handler) {
 
 // Next returns when the first timer is due, or units.Forever if there is none.
 // It may be one that has been stopped since.
-func (a *Agenda) Next() time.Duration {
-	if len(a.soon) > 0 {
-		return a.soon[0].at
+func (a *Agenda) Next() time.Duration { return units.Forever - a.lead }
+
+func (a *Agenda) findNext() time.Duration {
+	next := units.Forever
+	if a.fired < len(a.batch) {
+		next = a.batch[a.fired].at
+	} else if len(a.since) == 0 {
+		return a.later.earliest()
 	}
-	return a.later.earliest()
+	if len(a.since) > 0 {
+		next = min(next, a.since[0].at)
+	}
+	return next
 }
 
 // FireNext fires the timer that Next stands for, unless it was stopped, and tells it that the time is now.
 func (a *Agenda) FireNext(now time.Duration) {
-	if len(a.soon) == 0 {
-		a.horizon = a.later.pourInto(&a.soon)
+	var first entry
+	if len(a.since) > 0 && (a.fired == len(a.batch) || a.since[0].before(a.batch[a.fired])) {
+		first = a.since[0]
+		a.since.pop()
+	} else {
+		if a.fired == a.preloaded {
+			a.prepare()
+		}
+		first = a.batch[a.fired]
+		a.fired++
 	}
-	first := a.soon[0]
-	a.soon.pop()
+	a.lead = units.Forever - a.findNext()
 	if timer := first.timer; timer.order == first.order {
 		timer.Stop()
 		timer.handler.Fire(now)
 	}
+}
+
+// Preloading pays once there are too many timers for the caches, and only for as many at a time as those hold.
+const (
+	preloadFrom = 4096
+	preloadSize = 64
+)
+
+// prepare readies the batch's next entries, after taking a new batch if need be.
+func (a *Agenda) prepare() {
+	crowded := a.later.size+len(a.batch)-a.fired >= preloadFrom
+	if a.fired == len(a.batch) {
+		a.fired = 0
+		a.batch, a.horizon = a.later.takeFirst(a.batch[:0])
+		for limit := a.horizon + takenSpan; crowded && len(a.batch) < preloadSize && a.later.earliest() < limit; {
+			a.batch, a.horizon = a.later.takeFirst(a.batch)
+		}
+	}
+	if a.preloaded = len(a.batch); !crowded {
+		return
+	}
+	a.preloaded = min(a.preloaded, a.fired+2*preloadSize)
+	entries := a.batch[a.fired:a.preloaded]
+	for _, e := range entries {
+		preload.Read(&a.ahead, e.timer)
+	}
+	a.ahead.Run()
+	for _, e := range entries {
+		a.ahead.Follow(e.timer.handler)
+	}
+	a.ahead.Run()
 }
 
 // RunUntil fires every timer that is due by t, each at its own time.

@@ -13,15 +13,15 @@ import (
 type Deadlines struct {
 	agenda *Agenda
 	length time.Duration
-	line   fifo.Line[Deadline]
+	line   fifo.Crowd[Deadline]
 	timer  Timer
 }
 
-// A Deadline is embedded in its owner. The zero value is stopped.
+// A Deadline is embedded in its owner, who must never overwrite it. The zero value is stopped.
 type Deadline struct {
 	at      time.Duration
 	handler Handler
-	place   fifo.Place
+	ticket  fifo.Ticket
 }
 
 // At returns when the latest limit that was started runs out.
@@ -38,7 +38,7 @@ func (l *Deadlines) Start(d *Deadline, now time.Duration, handler Handler) {
 	if l.length >= units.Forever {
 		return
 	}
-	l.line.Join(d, &d.place)
+	l.line.Join(d, &d.ticket)
 	if !l.timer.IsSet() {
 		l.watchFirst()
 	}
@@ -46,8 +46,8 @@ func (l *Deadlines) Start(d *Deadline, now time.Duration, handler Handler) {
 
 // Stop cancels the deadline, if it is running.
 func (l *Deadlines) Stop(d *Deadline) {
-	if d.place.Taken() {
-		l.line.Leave(&d.place)
+	if d.ticket.Taken() {
+		l.line.Leave(&d.ticket)
 	}
 }
 

@@ -1,17 +1,5 @@
 package agenda
 
-import "time"
-
-type entry struct {
-	at    time.Duration
-	order uint64 // the rank, then a serial number
-	timer *Timer
-}
-
-func (e *entry) before(other *entry) bool {
-	return e.at < other.at || e.at == other.at && e.order < other.order
-}
-
 // A heap is 4-ary: half the depth of a binary one, with siblings side by side
 // in memory. container/heap would box every entry.
 type heap []entry
@@ -24,7 +12,7 @@ func (h *heap) push(e entry) {
 	i := len(entries) - 1
 	for i > 0 {
 		parent := (i - 1) / arity
-		if !e.before(&entries[parent]) {
+		if !e.before(entries[parent]) {
 			break
 		}
 		entries[i], i = entries[parent], parent
@@ -45,11 +33,11 @@ func (h *heap) pop() {
 	for first := 1; first < n; first = i*arity + 1 {
 		least := first
 		for child := first + 1; child < min(first+arity, n); child++ {
-			if entries[child].before(&entries[least]) {
+			if entries[child].before(entries[least]) {
 				least = child
 			}
 		}
-		if !entries[least].before(&last) {
+		if !entries[least].before(last) {
 			break
 		}
 		entries[i], i = entries[least], least

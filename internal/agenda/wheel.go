@@ -4,38 +4,34 @@ import (
 	"math/bits"
 	"time"
 
-	"harness/internal/preload"
 	"harness/internal/units"
 )
 
 // A wheel is a radix heap. An entry lies in the bucket named by the highest
-// hexadecimal digit in which its time differs from the cursor, so adding one
-// compares nothing, and a bucket is split up only when its turn has come.
+// digit in which its time differs from the cursor, so adding one compares
+// nothing, and a bucket is split up only when its turn has come.
 type wheel struct {
 	// cursor is at or before every entry.
-	cursor  time.Duration
-	buckets [levels * slots]bucket
-	// filled has a bit for each bucket that has entries, and filledWords one for each of its words.
-	filled      [levels * slots / 64]uint64
-	filledWords uint8
-	size        int
-	spare       *block
-
-	ahead          preload.Batch
-	preloadedUntil time.Duration
+	cursor time.Duration
+	size   int
+	// filled has a bit for each bucket that has entries, and filledLevels one for each of its words.
+	filledLevels uint16
+	filled       [levels]uint64
+	buckets      [levels][slots]bucket
+	spare        *block
 }
 
 const (
-	digitBits = 4
+	digitBits = 6
 	slots     = 1 << digitBits
-	levels    = 64 / digitBits
+	levels    = (64 + digitBits - 1) / digitBits
 )
 
-// A bucket is an unordered chain of blocks, of which only the first may have room.
+// A bucket is a chain of blocks, in the order of adding. Only the last may have room.
 type bucket struct {
-	first    *block
-	size     int
-	earliest time.Duration
+	first, last *block
+	size        int
+	earliest    time.Duration
 }
 
 type block struct {
@@ -43,118 +39,84 @@ type block struct {
 	entries [blockSize]entry
 }
 
-const blockSize = 16
-
-// blocks yields each block with the entries that it holds. The block may be reused meanwhile.
-func (b bucket) blocks(yield func(*block, []entry) bool) {
-	used := (b.size-1)%blockSize + 1
-	for block := b.first; block != nil; used = blockSize {
-		next := block.next
-		if !yield(block, block.entries[:used]) {
-			return
-		}
-		block = next
-	}
-}
+const blockSize = 64
 
 func (w *wheel) add(e entry) {
-	level := (bits.Len64(uint64(e.at^w.cursor)|1) - 1) / digitBits
-	index := uint8(level*slots) | uint8(e.at>>(level*digitBits))%slots
-	b := &w.buckets[index]
+	level := uint(bits.Len64(uint64(e.at^w.cursor)|1)-1) / digitBits
+	slot := uint(e.at>>(level*digitBits%64)) % slots
+	b := &w.buckets[level][slot]
 	at := uint(b.size) % blockSize
 	if at == 0 {
-		if b.size == 0 {
-			b.earliest = e.at
-			w.filled[index/64] |= 1 << (index % 64)
-			w.filledWords |= 1 << (index / 64)
-		}
-		b.first = w.newBlock(b.first)
+		w.extend(b)
 	}
-	b.first.entries[at] = e
+	b.last.entries[at] = e
 	b.earliest = min(b.earliest, e.at)
 	b.size++
 	w.size++
+	w.filled[level] |= 1 << slot
+	w.filledLevels |= 1 << (level % 16)
 }
 
-func (w *wheel) newBlock(next *block) *block {
-	if w.spare == nil {
-		return &block{next: next}
+func (w *wheel) extend(b *bucket) {
+	added := w.spare
+	if added == nil {
+		added = &block{}
 	}
-	reused := w.spare
-	w.spare, reused.next = reused.next, next
-	return reused
+	w.spare, added.next = added.next, nil
+	if b.size == 0 {
+		b.first, b.earliest = added, units.Forever
+	} else {
+		b.last.next = added
+	}
+	b.last = added
 }
 
-func (w *wheel) firstIndex() uint8 {
-	word := bits.TrailingZeros8(w.filledWords) % len(w.filled)
-	return uint8(64*word + bits.TrailingZeros64(w.filled[word]))
+// first returns the earliest bucket, which there must be.
+func (w *wheel) first() (level, slot int) {
+	level = bits.TrailingZeros16(w.filledLevels)
+	return level, bits.TrailingZeros64(w.filled[level])
 }
 
 func (w *wheel) earliest() time.Duration {
 	if w.size == 0 {
 		return units.Forever
 	}
-	return w.buckets[w.firstIndex()].earliest
+	level, slot := w.first()
+	return w.buckets[level][slot].earliest
 }
 
-// A bucket is poured whole if it is this small and this brief. All that is set
-// within its span must then go to the heap too.
+// A bucket is taken whole if it is this small and this brief. All that is set
+// within its span must then go to the agenda's heap.
 const (
-	pourSize = 4
-	pourSpan = 1 << 24 // about 17 ms
+	takenSize = 48
+	takenSpan = 1 << 24 // about 17 ms
 )
 
-// pourInto moves the earliest entries to h, and returns a time that is after those and not after the rest.
-func (w *wheel) pourInto(h *heap) (horizon time.Duration) {
+// takeFirst appends the earliest entries, in order, and returns a time that is after those and not after the rest.
+func (w *wheel) takeFirst(taken []entry) (_ []entry, end time.Duration) {
 	for {
-		index := w.firstIndex()
-		b := w.buckets[index]
-		w.buckets[index], w.size, w.cursor = bucket{}, w.size-b.size, b.earliest
-		if w.filled[index/64] &^= 1 << (index % 64); w.filled[index/64] == 0 {
-			w.filledWords &^= 1 << (index / 64)
+		level, slot := w.first()
+		b := w.buckets[level][slot]
+		w.buckets[level][slot].size, w.size, w.cursor = 0, w.size-b.size, b.earliest
+		if w.filled[level] &^= 1 << slot; w.filled[level] == 0 {
+			w.filledLevels &^= 1 << level
 		}
-		span := time.Duration(1) << (index / slots * digitBits)
-		end := b.earliest&^(span-1) + span
-		w.preload(b, end)
 
-		pours := span == 1 || span <= pourSpan && b.size <= pourSize
-		for block, entries := range b.blocks {
-			for _, e := range entries {
-				if pours {
-					h.push(e)
-				} else {
+		span, before := time.Duration(1)<<(level*digitBits), len(taken)
+		isTaken := span == 1 || span <= takenSpan && b.size <= takenSize
+		for block, left := b.first, b.size; left > 0; left -= blockSize {
+			if entries := block.entries[:min(left, blockSize)]; isTaken {
+				taken = append(taken, entries...)
+			} else {
+				for _, e := range entries {
 					w.add(e)
 				}
 			}
-			block.next, w.spare = w.spare, block
+			block, block.next, w.spare = block.next, w.spare, block
 		}
-		if pours {
-			return end
-		}
-	}
-}
-
-// Preloading pays once there are too many timers for the caches, and only for as many at a time as those hold.
-const (
-	preloadFrom = 4096
-	preloadSize = 192
-)
-
-// preload reads ahead for a bucket whose turn has come, unless it is part of one that this was done for.
-func (w *wheel) preload(b bucket, end time.Duration) {
-	if w.size < preloadFrom || b.size > preloadSize || end <= w.preloadedUntil {
-		return
-	}
-	w.preloadedUntil = end
-	for _, entries := range b.blocks {
-		for _, e := range entries {
-			preload.Read(&w.ahead, e.timer)
+		if isTaken {
+			sortEntries(taken[before:])
+			return taken, b.earliest&^(span-1) + span
 		}
 	}
-	for _, entries := range b.blocks {
-		for _, e := range entries {
-			w.ahead.Follow(e.timer.handler)
-		}
-	}
-	w.ahead.Run()
 }

@@ -36,7 +36,12 @@ type kind struct {
 	method, endpoint string
 }
 
-func (s *stream) kindOf(id wire.CallID) *kind { return &s.kinds[id.Turn(len(s.kinds))] }
+func (s *stream) kindOf(id wire.CallID) *kind {
+	if len(s.kinds) == 1 { // which spares a division
+		return &s.kinds[0]
+	}
+	return &s.kinds[id.Turn(len(s.kinds))]
+}
 
 func (c *Caller) newStream(index int, workload load.Workload, draws draw.Key) (*stream, error) {
 	s := &stream{

@@ -68,14 +68,21 @@ func (t *callTable) effectsOf(call wire.CallID) (effects uint32) {
 	return effects
 }
 
+// takes reports whether the row is that of the exchange's operation. A free row becomes it.
+func (r *callRow) takes(x *Exchange) bool {
+	if r.operation == 0 {
+		r.operation = x.operation
+	}
+	return r.operation == x.operation
+}
+
 // place finds the row of the exchange's operation, or takes a free one. It returns nil if none is left.
 func (t *callTable) place(x *Exchange) *callRow {
 	for ; x.layer < maxOperations; x.layer++ {
 		if int(x.layer) == len(t.layers) {
 			t.layers = append(t.layers, &layer{})
 		}
-		if row := t.layers[x.layer].rows.At(x.request.Call); row.operation == 0 || row.operation == x.operation {
-			row.operation = x.operation
+		if row := t.layers[x.layer].rows.At(x.request.Call); row.takes(x) {
 			return row
 		}
 	}
@@ -99,7 +106,7 @@ func (t *callTable) rowOf(x *Exchange) *callRow {
 			return row
 		}
 	}
-	if x.kind != attempt || first.operation == x.operation {
+	if x.kind != attempt || first.takes(x) {
 		return first
 	}
 	return t.place(x)
@@ -145,25 +152,38 @@ func (p *Partner) recordArrival(now time.Duration, x *Exchange) {
 		return
 	}
 	arrival := metrics.Arrival{Attempt: int(max(x.attempt, x.request.Try)), Released: x.request.Released}
-	if layer := p.calls.layerOf(x); layer != nil && now >= p.recorder.FaultEnd {
-		row := layer.rows.At(x.request.Call)
-		arrival.FirstSinceFault = row.flags&seenSinceFault == 0
-		row.flags |= seenSinceFault
-	}
+	arrival.FirstSinceFault = now >= p.recorder.FaultEnd && p.calls.seeSinceFault(x)
 	p.recorder.Arrived(now, arrival)
 	if p.profile != nil && !p.isOver() {
 		p.profile.Arrived(now)
 	}
 }
 
+// seeSinceFault reports true once for each operation of a call.
+func (t *callTable) seeSinceFault(x *Exchange) (first bool) {
+	if layer := t.layerOf(x); layer != nil {
+		row := layer.rows.At(x.request.Call)
+		first = row.flags&seenSinceFault == 0
+		row.flags |= seenSinceFault
+	}
+	return first
+}
+
 // recordAnswer notes what the caller was told, to judge its next request by.
 func (p *Partner) recordAnswer(now time.Duration, x *Exchange) {
-	response, call := x.response, x.request.Call
+	response := x.response
 	if response.Failure != 0 || x.kind == straggler || x.kind == healthCheck {
 		return
 	}
 	p.recorder.Answers.Add(response.Status, 1)
-	layer := p.calls.layerOf(x)
+	if response.RetryAfter != "" || response.Location != "" {
+		p.noteInstructions(now, x)
+	}
+}
+
+// noteInstructions remembers when, and where, the caller was told to ask again.
+func (p *Partner) noteInstructions(now time.Duration, x *Exchange) {
+	response, call, layer := x.response, x.request.Call, p.calls.layerOf(x)
 	if layer == nil {
 		return
 	}

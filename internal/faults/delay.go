@@ -57,7 +57,10 @@ func (d *Delay) Quantile(p float64) time.Duration {
 	default:
 		return d.Fixed
 	}
-	return time.Duration(min(max(ns, 0), float64(units.MaxDuration)))
+	if ns > float64(units.MaxDuration) {
+		return units.MaxDuration
+	}
+	return max(time.Duration(ns), 0)
 }
 
 // sample inverts the distribution at a keyed draw, so that one key gives one
@@ -66,5 +69,10 @@ func (d *Delay) sample(purpose, request draw.Key) time.Duration {
 	if d.Distribution == "" {
 		return d.Fixed
 	}
+	return d.draw(purpose, request)
+}
+
+// draw is apart from sample, so that a fixed delay costs no call.
+func (d *Delay) draw(purpose, request draw.Key) time.Duration {
 	return d.Quantile(purpose.With(uint64(request)).Uniform())
 }

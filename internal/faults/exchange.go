@@ -16,13 +16,21 @@ type Replier interface {
 	Reply(now time.Duration, response *wire.Response)
 }
 
-// An Exchange is one request on its way through a partner. A driver keeps one
-// for each connection. It may be used again after its Reply, but never after
-// Left, since the work may go on.
+// An Exchange carries one request through a partner. The driver owns it, and
+// may use it again once it IsOver. After Left the work may still go on.
 type Exchange struct {
+	timer   agenda.Timer
+	partner *Partner
+	// open is taken while its caller waits.
+	open, working fifo.Ticket
+	queued        fifo.Place
+	passage
+}
+
+// A passage is what an Exchange knows of its present request.
+type passage struct {
 	request wire.Request
 	replyTo Replier // nil once the caller has left
-	partner *Partner
 	route   *route
 	// operation tells the steps of a call apart, and layer is where this one is counted.
 	operation uint32
@@ -48,11 +56,20 @@ type Exchange struct {
 	// replacement is the fault that will replace its answer after the commit.
 	replacement *fault
 	response    *wire.Response
-
-	timer agenda.Timer
-	place fifo.Place // among the queued or the working
-	open  fifo.Place // among those whose caller waits
 }
+
+func (x *Exchange) begin(p *Partner, r *Reading, replyTo Replier) {
+	if x.partner != p { // a connection may outlive a run
+		*x = Exchange{partner: p}
+	}
+	x.passage = passage{}
+	x.request = r.request
+	x.route, x.operation, x.kind = r.route, r.operation, r.kind
+	x.replyTo, x.deaths = replyTo, p.process.deaths
+}
+
+// IsOver reports whether the partner has finished with the exchange.
+func (x *Exchange) IsOver() bool { return x.stage == over }
 
 // A kind says what a request is to its call. Only attempts count as arrivals.
 type kind uint8

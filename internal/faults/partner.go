@@ -46,7 +46,7 @@ type Partner struct {
 	keys         *keyTable
 	healthChecks uint64
 
-	open       fifo.Line[Exchange]
+	open       fifo.Crowd[Exchange]
 	unfinished int
 	errands    int
 }
@@ -90,14 +90,15 @@ func (p *Partner) isBusy() bool { return p.unfinished > 0 }
 
 // Arrive takes a request as the engine sends it. The reply may come before Arrive returns.
 func (p *Partner) Arrive(now time.Duration, x *Exchange, request wire.Request, replyTo Replier) {
-	reading := Reading{request: request}
+	var reading Reading
+	reading.request = request
 	p.readSent(&reading)
 	p.Receive(now, x, &reading, replyTo)
 }
 
 // Receive is Arrive for a request that this partner has Read. It keeps neither the reading nor its Head.
 func (p *Partner) Receive(now time.Duration, x *Exchange, r *Reading, replyTo Replier) {
-	*x = Exchange{request: r.request, replyTo: replyTo, partner: p, route: r.route, operation: r.operation, kind: r.kind, deaths: p.process.deaths}
+	x.begin(p, r, replyTo)
 	x.writes = x.kind == attempt && x.route.commits(x.request.Message)
 	p.open.Join(x, &x.open)
 	p.unfinished++

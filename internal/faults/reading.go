@@ -31,9 +31,9 @@ type Reading struct {
 // it is safe for concurrent use, so a driver parses bodies outside its lock.
 func (p *Partner) Read(r *Reading, message *wire.Message, head Head) {
 	*r = Reading{head: head, request: wire.Request{
-		Message:  message,
-		Key:      wire.KeyOf(head.Peek(p.keyHeader)),
-		Released: len(head.Peek(wire.ReleasedHeader)) > 0,
+		Message: message,
+		Key:     wire.KeyOf(head.Peek(p.keyHeader)),
+		History: wire.History{Released: len(head.Peek(wire.ReleasedHeader)) > 0},
 	}}
 	if text := head.Peek(wire.TryHeader); len(text) > 0 {
 		try, _ := strconv.ParseUint(string(text), 10, 31) // 0 if it is no number
@@ -62,19 +62,24 @@ func (p *Partner) Read(r *Reading, message *wire.Message, head Head) {
 
 // A routing is where a method and a path lead. A sim's next request is mostly like its last.
 type routing struct {
-	method, path, lookupID string
-	route                  *route
-	operation              uint32
-	isCall                 bool
+	message   *wire.Message
+	lookupID  string
+	route     *route
+	operation uint32
+	isCall    bool
+}
+
+func (r *routing) serves(m *wire.Message) bool {
+	return m == r.message || r.message != nil && m.Path == r.message.Path && m.Method == r.message.Method
 }
 
 // readSent interprets a request that comes straight from the engine. Its call
 // is known, but counts only if the id would be found on a socket too.
 func (p *Partner) readSent(r *Reading) {
 	last := &p.lastSent
-	if isCall := r.request.Call != 0; last.route == nil || last.path != r.request.Path || last.method != r.request.Method || last.isCall != isCall {
+	if isCall := r.request.Call != 0; last.isCall != isCall || !last.serves(r.request.Message) {
 		lookupID := p.route(r)
-		*last = routing{r.request.Method, r.request.Path, lookupID, r.route, r.operation, isCall}
+		*last = routing{r.request.Message, lookupID, r.route, r.operation, isCall}
 	}
 	r.route, r.operation, r.kind = last.route, last.operation, last.route.kind
 	call, source := r.request.Call, &r.route.CallID

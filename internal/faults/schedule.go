@@ -143,7 +143,7 @@ func (f *fault) selects(x *Exchange) bool {
 		return false
 	case f.Method != "" && f.Method != x.request.Method:
 		return false
-	case !strings.HasPrefix(x.request.Path, f.Path):
+	case f.Path != "" && !strings.HasPrefix(x.request.Path, f.Path):
 		return false
 	}
 	return f.Probability == 1 || f.chance.With(uint64(x.draws)).Uniform() < float64(f.Probability)

@@ -10,7 +10,7 @@ import (
 // of them. Without a config there is a worker for every request.
 type workers struct {
 	config  *Capacity
-	working fifo.Line[Exchange]
+	working fifo.Crowd[Exchange]
 	queue   fifo.Line[Exchange]
 }
 
@@ -36,7 +36,7 @@ func (p *Partner) offerWork(now time.Duration, x *Exchange) {
 		p.startWork(now, x)
 	case w.queue.Len() < w.config.Queue:
 		x.stage = queued
-		w.queue.Join(x, &x.place)
+		w.queue.Join(x, &x.queued)
 	default:
 		p.recorder.Overloaded++
 		p.turnAway(now, x)
@@ -55,7 +55,7 @@ func (p *Partner) startWork(now time.Duration, x *Exchange) {
 		return
 	}
 	x.stage = working
-	p.workers.working.Join(x, &x.place)
+	p.workers.working.Join(x, &x.working)
 	if !p.schedule.stalled {
 		x.resumeWork(now)
 	}
@@ -67,16 +67,16 @@ func (x *Exchange) resumeWork(now time.Duration) {
 }
 
 func (p *Partner) finishWork(now time.Duration, x *Exchange) {
-	p.workers.working.Leave(&x.place)
+	p.workers.working.Leave(&x.working)
 	p.handle(now, x)
 	p.serveQueue(now)
 }
 
 func (p *Partner) cancelWork(now time.Duration, x *Exchange) {
 	if x.stage == queued {
-		p.workers.queue.Leave(&x.place)
+		p.workers.queue.Leave(&x.queued)
 	} else {
-		p.workers.working.Leave(&x.place)
+		p.workers.working.Leave(&x.working)
 		x.timer.Stop()
 	}
 	p.turnAway(now, x)
@@ -87,7 +87,7 @@ func (p *Partner) serveQueue(now time.Duration) {
 	w := &p.workers
 	for w.queue.Len() > 0 && w.hasFree() {
 		x := w.queue.First()
-		w.queue.Leave(&x.place)
+		w.queue.Leave(&x.queued)
 		p.startWork(now, x)
 	}
 	p.recordWork(now)
@@ -95,12 +95,15 @@ func (p *Partner) serveQueue(now time.Duration) {
 
 // dropWork ends all requests that are queued or being handled, with no effect.
 func (p *Partner) dropWork(now time.Duration) {
-	for _, line := range []*fifo.Line[Exchange]{&p.workers.queue, &p.workers.working} {
-		for x := line.First(); x != nil; x = line.First() {
-			line.Leave(&x.place)
-			x.timer.Stop()
-			p.settleKey(now, x, nil, &reset)
-		}
+	w := &p.workers
+	for x := w.queue.First(); x != nil; x = w.queue.First() {
+		w.queue.Leave(&x.queued)
+		p.settleKey(now, x, nil, &reset)
+	}
+	for x := w.working.First(); x != nil; x = w.working.First() {
+		w.working.Leave(&x.working)
+		x.timer.Stop()
+		p.settleKey(now, x, nil, &reset)
 	}
 	p.recordWork(now)
 }

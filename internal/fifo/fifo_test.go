@@ -50,3 +50,40 @@ func TestALineAgreesWithASlice(t *testing.T) {
 		require.Less(t, line.seats.Len(), 110)
 	}
 }
+
+func TestACrowdAgreesWithASlice(t *testing.T) {
+	type member struct{ ticket Ticket }
+	random := rand.New(rand.NewPCG(1, 1))
+	members := make([]*member, 40)
+	var crowd Crowd[member]
+	var want []*member
+	for step := range 40_000 {
+		i := random.IntN(len(members))
+		switch m := members[i]; {
+		case m != nil && m.ticket.Taken():
+			crowd.Leave(&m.ticket)
+			want = slices.DeleteFunc(want, func(other *member) bool { return other == m })
+		case m == nil || random.IntN(3) == 0: // some never come back
+			members[i] = &member{}
+			fallthrough
+		default:
+			crowd.Join(members[i], &members[i].ticket)
+			want = append(want, members[i])
+		}
+		require.Len(t, want, crowd.Len())
+		// For long stretches nobody asks for the order, so the roster must clean itself.
+		switch asked := random.IntN(20); {
+		case step%4000 < 2000:
+		case asked == 0:
+			require.True(t, slices.Equal(want, slices.Collect(crowd.All())))
+		case asked < 5:
+			require.Same(t, want[0], crowd.First())
+		}
+		require.Less(t, len(crowd.roster)+len(crowd.line), 200)
+	}
+	for _, m := range want {
+		require.Same(t, m, crowd.First())
+		crowd.Leave(&m.ticket)
+	}
+	require.Nil(t, crowd.First())
+}

@@ -1,5 +1,5 @@
-// Package fifo has the two first-in-first-out containers of the pure core.
-// Neither allocates in a steady state.
+// Package fifo has the first-in-first-out containers of the pure core.
+// None allocates in a steady state.
 package fifo
 
 // A Queue is a growing ring of values. The zero value is empty.

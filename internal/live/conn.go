@@ -25,29 +25,26 @@ type dialer struct {
 	endpoint
 }
 
-func (d *dialer) Dial(receiver wire.Receiver) wire.Conn {
-	return &conn{dialer: d, receiver: receiver, closedAt: units.Forever}
-}
+func (d *dialer) Dial() wire.Conn { return &conn{dialer: d, closedAt: units.Forever} }
 
 // A conn is a socket and the goroutine that reads it. That reads while the
 // connection is idle too, which is how it learns that the partner has closed it.
 type conn struct {
 	*dialer
-	receiver wire.Receiver
 	// askedHead tells the reader that the answer has no body.
 	askedHead atomic.Bool
 
 	// The driver's lock guards these.
 	socket     net.Conn // nil until connected, and once it is closed
 	cancelDial context.CancelFunc
-	awaited    bool // an exchange is under way, and the engine wants its end
-	closed     bool // by the engine
+	receiver   wire.Receiver // nil unless the engine awaits an answer
+	closed     bool          // by the engine
 	closedAt   time.Duration
 }
 
-func (c *conn) Send(_ time.Duration, request wire.Request) {
+func (c *conn) Send(_ time.Duration, request wire.Request, receiver wire.Receiver) wire.Exchange {
 	d := c.driver
-	c.awaited = true
+	c.receiver = receiver
 	c.askedHead.Store(request.Method == http.MethodHead)
 	switch {
 	case c.socket != nil:
@@ -63,12 +60,15 @@ func (c *conn) Send(_ time.Duration, request wire.Request) {
 		d.sockets++
 		d.running.Go(func() { c.run(ctx, request) })
 	}
+	return c
 }
 
 func (c *conn) ClosedAt() time.Duration { return c.closedAt }
 
-func (c *conn) Close(time.Duration) {
-	c.closed, c.awaited = true, false
+func (c *conn) Abandon(time.Duration) { c.Close() }
+
+func (c *conn) Close() {
+	c.closed, c.receiver = true, nil
 	if c.socket != nil {
 		c.driver.chores = append(c.driver.chores, chore{socket: c.socket})
 	} else if c.cancelDial != nil {
@@ -106,7 +106,7 @@ func (c *conn) carry(socket net.Conn, first wire.Request, w *worker) {
 	reusable := !c.closed
 	if reusable {
 		c.socket = socket
-		c.Send(now, first)
+		c.Send(now, first, c.receiver)
 	}
 	d.leave(now, w)
 
@@ -121,7 +121,7 @@ func (c *conn) carry(socket net.Conn, first wire.Request, w *worker) {
 			return
 		}
 		now := d.enter()
-		reusable = keepAlive && c.awaited // an answer that nobody asked for spoils the connection
+		reusable = keepAlive && c.receiver != nil // an answer that nobody asked for spoils the connection
 		c.end(now, response, reusable)
 		d.leave(now, w)
 	}
@@ -129,9 +129,14 @@ func (c *conn) carry(socket net.Conn, first wire.Request, w *worker) {
 
 // end tells the engine how the exchange ended, if it still wants to know. The lock must be held.
 func (c *conn) end(now time.Duration, response *wire.Response, reusable bool) {
-	if c.awaited && !c.driver.over {
-		c.awaited = false
-		c.receiver.Receive(now, response, reusable)
+	receiver := c.receiver
+	if receiver == nil || c.driver.over {
+		return
+	}
+	if c.receiver = nil; reusable {
+		receiver.Receive(now, response, c)
+	} else {
+		receiver.Receive(now, response, nil)
 	}
 }
 

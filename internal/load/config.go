@@ -101,4 +101,4 @@ type Request struct {
 func (r Request) IsWrite() bool { return (&wire.Message{Method: r.Method}).IsWrite() }
 
 // End returns when the workload is over.
-func (w Workload) End() time.Duration { return w.From + w.Duration }
+func (w *Workload) End() time.Duration { return w.From + w.Duration }

@@ -16,6 +16,7 @@ import (
 type curve struct {
 	pacer vegeta.Pacer
 	step  time.Duration
+	width float64 // step, in seconds
 	end   time.Duration
 	// perWave is the calls in one period of a sine, and else 0.
 	perWave float64
@@ -38,7 +39,7 @@ func newCurve(w Workload) curve {
 		c.step = max(w.Sine.Period/segmentsPerPeriod, time.Millisecond/segmentsPerPeriod)
 		c.perWave = float64(w.Rate) * (c.step * segmentsPerPeriod).Seconds()
 	}
-	c.rate0, c.rate1 = c.pacer.Rate(0), c.pacer.Rate(c.step)
+	c.width, c.rate0, c.rate1 = c.step.Seconds(), c.pacer.Rate(0), c.pacer.Rate(c.step)
 	return c
 }
 
@@ -59,10 +60,11 @@ func (c *curve) timeOf(calls float64) time.Duration {
 	if c.start >= c.end {
 		return units.Forever
 	}
-	c.skipWaves(calls)
-	width := c.step.Seconds()
+	if c.perWave > 0 {
+		c.skipWaves(calls)
+	}
 	for {
-		area := (c.rate0 + c.rate1) / 2 * width
+		area := (c.rate0 + c.rate1) / 2 * c.width
 		// The margin keeps rounding from adding a call at the very end.
 		if total := c.before + area; calls < total*(1-1e-13) {
 			break
@@ -77,17 +79,17 @@ func (c *curve) timeOf(calls float64) time.Duration {
 	if rest <= 0 {
 		return c.start
 	}
-	// The root of rate0×t + slope×t²/2 = rest, in the form that holds for a slope of 0 too.
-	slope := (c.rate1 - c.rate0) / width
-	seconds := 2 * rest / (c.rate0 + math.Sqrt(max(c.rate0*c.rate0+2*slope*rest, 0)))
+	seconds := rest / c.rate0
+	if c.rate1 != c.rate0 {
+		// The root of rate0×t + slope×t²/2 = rest, in the form that holds for a slope near 0 too.
+		slope := (c.rate1 - c.rate0) / c.width
+		seconds = 2 * rest / (c.rate0 + math.Sqrt(max(c.rate0*c.rate0+2*slope*rest, 0)))
+	}
 	return c.start + time.Duration(math.Round(seconds*1e9))
 }
 
 // skipWaves jumps over whole periods in which no call starts, of which there may be billions.
 func (c *curve) skipWaves(calls float64) {
-	if c.perWave == 0 {
-		return
-	}
 	wave := c.step * segmentsPerPeriod
 	if waves := math.Floor(min((calls-c.before)/c.perWave, float64((c.end-c.start)/wave))) - 1; waves > 0 {
 		c.start += time.Duration(waves) * wave

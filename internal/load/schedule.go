@@ -30,7 +30,7 @@ func NewSchedule(w Workload, draws draw.Key) *Schedule {
 }
 
 // IsPaced reports whether the workload's calls follow a rate.
-func (w Workload) IsPaced() bool { return w.Burst == 0 && w.Concurrency == 0 }
+func (w *Workload) IsPaced() bool { return w.Burst == 0 && w.Concurrency == 0 }
 
 // Next returns the next start time and how many calls start then. After the
 // last it returns units.Forever.

@@ -27,9 +27,13 @@ func NewPartnerRecorder(herdWindow time.Duration) *PartnerRecorder {
 
 func (r *PartnerRecorder) advance(now time.Duration) {
 	if now >= r.frameEnd {
-		r.frame = r.Timeline.Reach(now, ArrivalFrame{Busy: r.busy, Queued: r.queued})
-		r.frameEnd = r.Timeline.End()
+		r.nextFrame(now)
 	}
+}
+
+func (r *PartnerRecorder) nextFrame(now time.Duration) {
+	r.frame = r.Timeline.Reach(now, ArrivalFrame{Busy: r.busy, Queued: r.queued})
+	r.frameEnd = r.Timeline.End()
 }
 
 // An Arrival describes one attempt as it reaches the partner.
@@ -75,7 +79,9 @@ func (r *PartnerRecorder) Arrived(now time.Duration, arrival Arrival) {
 func (r *PartnerRecorder) Working(now time.Duration, busy, queued int) {
 	r.advance(now)
 	r.busy, r.queued = busy, queued
-	r.frame.Busy, r.frame.Queued = max(r.frame.Busy, busy), max(r.frame.Queued, queued)
+	if frame := r.frame; busy > frame.Busy || queued > frame.Queued {
+		frame.Busy, frame.Queued = max(frame.Busy, busy), max(frame.Queued, queued)
+	}
 }
 
 // StopTimeline ends the chart series at now. The counts go on.

@@ -16,25 +16,51 @@ const RowsPerPage = 1024
 type Rows[R comparable] struct {
 	Pages map[wire.CallID][]R `json:"pages,omitempty"` // by their first id
 
-	recent     wire.CallID
-	recentPage []R
+	// recent spares the calls that are in flight a search of Pages.
+	recent *[recentPages]recentPage[R]
+}
+
+const recentPages = 256
+
+type recentPage[R any] struct {
+	first wire.CallID
+	rows  *[RowsPerPage]R
 }
 
 // At returns the call's row, to be changed.
 func (r *Rows[R]) At(id wire.CallID) *R {
-	first := id - id%RowsPerPage
-	if r.recentPage == nil || first != r.recent {
-		page := r.Pages[first]
-		if page == nil {
-			if r.Pages == nil {
-				r.Pages = map[wire.CallID][]R{}
-			}
-			page = make([]R, RowsPerPage)
-			r.Pages[first] = page
-		}
-		r.recent, r.recentPage = first, page
+	if row := r.Recent(id); row != nil {
+		return row
 	}
-	return &r.recentPage[id-first]
+	return &r.fetch(id - id%RowsPerPage)[id%RowsPerPage]
+}
+
+// Recent returns the call's row if that is at hand, and else nil.
+func (r *Rows[R]) Recent(id wire.CallID) *R {
+	if r.recent != nil {
+		if page := &r.recent[recentIndex(id)]; page.rows != nil && page.first == id-id%RowsPerPage {
+			return &page.rows[id%RowsPerPage]
+		}
+	}
+	return nil
+}
+
+// recentIndex keeps the pages of different workloads apart.
+func recentIndex(id wire.CallID) int { return (int(id/RowsPerPage) + 31*id.Workload()) % recentPages }
+
+func (r *Rows[R]) fetch(first wire.CallID) *[RowsPerPage]R {
+	if r.recent == nil {
+		r.recent = new([recentPages]recentPage[R])
+	}
+	if r.Pages == nil {
+		r.Pages = map[wire.CallID][]R{}
+	}
+	if r.Pages[first] == nil {
+		r.Pages[first] = make([]R, RowsPerPage)
+	}
+	rows := (*[RowsPerPage]R)(r.Pages[first])
+	r.recent[recentIndex(first)] = recentPage[R]{first, rows}
+	return rows
 }
 
 // Get returns the call's row, which is zero if it was never set.
@@ -48,7 +74,7 @@ func (r *Rows[R]) Get(id wire.CallID) (row R) {
 // Forget drops the page that holds the call's row.
 func (r *Rows[R]) Forget(id wire.CallID) {
 	delete(r.Pages, id-id%RowsPerPage)
-	r.recentPage = nil
+	r.recent = nil
 }
 
 // All yields the rows that are not zero, in the order of their ids.

@@ -34,15 +34,21 @@ func (s *Sketch) Add(d time.Duration) {
 }
 
 func (s *Sketch) add(bin int, n int64) {
+	if uint(bin-s.First) >= uint(len(s.Counts)) {
+		s.widen(bin)
+	}
+	s.Counts[bin-s.First] += n
+}
+
+func (s *Sketch) widen(bin int) {
 	switch {
 	case len(s.Counts) == 0:
 		s.First, s.Counts = bin, make([]int64, 1)
 	case bin < s.First:
 		s.First, s.Counts = bin, append(make([]int64, s.First-bin), s.Counts...)
-	case bin >= s.First+len(s.Counts):
+	default:
 		s.Counts = append(s.Counts, make([]int64, bin+1-s.First-len(s.Counts))...)
 	}
-	s.Counts[bin-s.First] += n
 }
 
 // Plus returns the sketch of both sets of durations.

@@ -9,41 +9,53 @@ import "unsafe"
 // A Source knows what memory is needed next when it is.
 type Source interface {
 	// Preload passes each such object to Read, and to Follow if it leads further.
+	// It should look only at what has been read for it.
 	Preload(*Batch)
 }
 
 // A Batch walks from many sources at once, breadth first.
 type Batch struct {
-	pending []Source
+	// lines has a byte in each cache line that is wanted.
+	lines      []*byte
+	this, next []Source
 	// sum keeps the reads from being optimised away.
 	sum byte
 }
 
-// Read asks for an object's memory, without waiting for it. The object may be nil.
+const cacheLine = 64
+
+// Read asks for an object's memory, as if it began a cache line.
 func Read[T any](b *Batch, object *T) {
-	const cacheLine = 64
-	if object == nil {
-		return
+	for offset := uintptr(0); offset < unsafe.Sizeof(*object); offset += cacheLine {
+		b.lines = append(b.lines, (*byte)(unsafe.Add(unsafe.Pointer(object), offset)))
 	}
-	bytes := unsafe.Slice((*byte)(unsafe.Pointer(object)), unsafe.Sizeof(*object))
-	sum := bytes[len(bytes)-1]
-	for i := 0; i < len(bytes); i += cacheLine {
-		sum += bytes[i]
-	}
-	b.sum += sum
 }
 
-// Follow has the batch go on from next, if that is a Source, once the reads so far have had some time.
-func (b *Batch) Follow(next any) {
-	if source, ok := next.(Source); ok {
-		b.pending = append(b.pending, source)
+// Then has the batch go on from next, once all that was asked for has been read.
+func (b *Batch) Then(next Source) { b.next = append(b.next, next) }
+
+// Follow passes on to an object that has not been read yet, if it is a Source.
+func (b *Batch) Follow(object any) {
+	if source, ok := object.(Source); ok {
+		source.Preload(b)
 	}
 }
 
 // Run follows every source to its end.
 func (b *Batch) Run() {
-	for i := 0; i < len(b.pending); i++ { //nolint:intrange // pending grows on the way
-		b.pending[i].Preload(b)
+	for b.read(); len(b.next) > 0; b.read() {
+		b.this, b.next = b.next, b.this[:0]
+		for _, source := range b.this {
+			source.Preload(b)
+		}
 	}
-	b.pending = b.pending[:0]
+}
+
+// read does nothing else, so that the CPU has as many reads under way as it can.
+func (b *Batch) read() {
+	var sum byte
+	for _, line := range b.lines {
+		sum += *line
+	}
+	b.sum, b.lines = sum, b.lines[:0]
 }

@@ -11,6 +11,17 @@ import (
 
 // An attempt's result goes outwards through the methods of this file.
 
+// answeredCall gives a Call a Receive method without exporting one.
+type answeredCall Call
+
+func (a *answeredCall) Receive(now time.Duration, response *wire.Response, conn wire.Conn) {
+	c, e := (*Call)(a), a.engine
+	c.exchange, c.stage = nil, moving
+	e.checkIn(now, conn, c.region)
+	e.receive(now, c, response)
+	e.serveWaiters(now)
+}
+
 func (e *engine) receive(now time.Duration, c *Call, response *wire.Response) {
 	if response.Failure != 0 {
 		e.conclude(now, c, result{ending: endingOf(response.Failure)})
@@ -152,5 +163,7 @@ func (e *engine) fail(now time.Duration, c *Call) {
 func (e *engine) end(now time.Duration, c *Call, outcome metrics.Outcome) {
 	e.failover.countCalls(-1)
 	e.fleet.env.Ended(now, c, outcome)
-	e.fleet.calls.put(c)
+	c.engine, c.Message = nil, nil
+	c.progress = progress{}
+	e.fleet.calls.Put(c)
 }

@@ -17,10 +17,15 @@ import (
 // A quietConn is a partner's only connection, and remembers nothing.
 type quietConn struct{ receiver wire.Receiver }
 
-func (c *quietConn) Dial(receiver wire.Receiver) wire.Conn { c.receiver = receiver; return c }
-func (*quietConn) Send(time.Duration, wire.Request)        {}
-func (*quietConn) ClosedAt() time.Duration                 { return units.Forever }
-func (*quietConn) Close(time.Duration)                     {}
+func (c *quietConn) Dial() wire.Conn       { return c }
+func (*quietConn) ClosedAt() time.Duration { return units.Forever }
+func (*quietConn) Close()                  {}
+func (*quietConn) Abandon(time.Duration)   {}
+
+func (c *quietConn) Send(_ time.Duration, _ wire.Request, receiver wire.Receiver) wire.Exchange {
+	c.receiver = receiver
+	return c
+}
 
 func TestAGoodCallThroughRetryBreakersAndBulkheadAllocatesNothing(t *testing.T) {
 	policy := Defaults()
@@ -43,7 +48,7 @@ func TestAGoodCallThroughRetryBreakersAndBulkheadAllocatesNothing(t *testing.T) 
 		fleet.Start(now, 0, 1, now, post)
 		now += ms
 		timers.RunUntil(now)
-		conn.receiver.Receive(now, ok, true)
+		conn.receiver.Receive(now, ok, &conn)
 	}))
 	assert.EqualValues(t, 1001, outcomes[metrics.Succeeded])
 }

@@ -18,6 +18,13 @@ type backlog struct {
 	inFlight int
 }
 
+func (b *backlog) size() int {
+	if b == nil {
+		return 0
+	}
+	return b.calls.Len()
+}
+
 func (e *engine) mustPark(now time.Duration, c *Call) bool {
 	if e.backlog.calls.Len() > 0 {
 		return true

@@ -3,7 +3,7 @@ package resilience
 import "math"
 
 // A budget holds retries to a share of calls: it starts full, each call adds a
-// part of a token, and a retry takes a whole one. Without a config it has no limit.
+// part of a token, and a retry takes a whole one. A nil budget has no limit.
 type budget struct {
 	config *BudgetConfig
 	// spent is in millionths, so that ten deposits of 10% make exactly one token.
@@ -13,13 +13,13 @@ type budget struct {
 const token = 1_000_000
 
 func (b *budget) deposit() {
-	if b.config != nil {
+	if b != nil {
 		b.spent = max(0, b.spent-int64(math.Round(float64(b.config.Ratio)*token)))
 	}
 }
 
 func (b *budget) withdraw() bool {
-	if b.config == nil {
+	if b == nil {
 		return true
 	}
 	if b.spent+token > int64(b.config.Tokens)*token {

@@ -1,7 +1,6 @@
 package resilience
 
 import (
-	"iter"
 	"time"
 
 	"harness/internal/agenda"
@@ -15,7 +14,16 @@ type Call struct {
 	Due     time.Duration
 	Message *wire.Message
 
-	engine *engine
+	engine *engine // nil while the call is free
+	progress
+	attempt
+	place fifo.Place // in the line that its stage names
+	timer agenda.Timer
+	limit agenda.Deadline
+}
+
+// A progress is what a call carries from one try to the next.
+type progress struct {
 	// began is when the first try started; maxDuration counts from it.
 	began time.Duration
 	// jitterMemory is what a strategy carries from one wait to the next.
@@ -28,11 +36,6 @@ type Call struct {
 	ambiguous    bool
 	wasAmbiguous bool
 	wasParked    bool
-
-	attempt
-	place fifo.Place // in the line that its stage names
-	timer agenda.Timer
-	limit agenda.Deadline
 }
 
 // An attempt is the state of the try that is under way.
@@ -52,8 +55,8 @@ type attempt struct {
 	// waitEnds is when a wait for a permit is given up.
 	waitEnds time.Duration
 	// sending is the call's message, a redirected copy of it, or a lookup.
-	sending *wire.Message
-	conn    *connection
+	sending  *wire.Message
+	exchange wire.Exchange
 }
 
 // A stage is what a call is waiting for.
@@ -80,7 +83,7 @@ const (
 )
 
 // Client returns the call's client, counted from 0.
-func (c *Call) Client() int { return c.engine.client }
+func (c *Call) Client() int { return int(c.engine.client) }
 
 // Status returns the status that the latest attempt got, or 0.
 func (c *Call) Status() int { return int(c.last.status) }
@@ -104,40 +107,4 @@ func (c *Call) resume(now time.Duration, step func(*engine, time.Duration, *Call
 	e := c.engine // the step may end the call
 	step(e, now, c)
 	e.serveWaiters(now)
-}
-
-// A callPool reuses calls, so that a steady load allocates none, and can find the open ones.
-type callPool struct {
-	blocks [][]Call
-	free   []*Call
-}
-
-func (p *callPool) take() *Call {
-	if len(p.free) == 0 {
-		block := make([]Call, 8<<min(len(p.blocks), 7))
-		p.blocks = append(p.blocks, block)
-		for i := range block {
-			p.free = append(p.free, &block[len(block)-1-i])
-		}
-	}
-	call := p.free[len(p.free)-1]
-	p.free = p.free[:len(p.free)-1]
-	return call
-}
-
-func (p *callPool) put(call *Call) {
-	*call = Call{}
-	p.free = append(p.free, call)
-}
-
-func (p *callPool) open() iter.Seq[*Call] {
-	return func(yield func(*Call) bool) {
-		for _, block := range p.blocks {
-			for i := range block {
-				if block[i].engine != nil && !yield(&block[i]) {
-					return
-				}
-			}
-		}
-	}
 }

@@ -61,7 +61,7 @@ func (f *Fleet) ResetBulkhead(now time.Duration) error {
 	}
 	for _, e := range f.engines {
 		// Counted first, because a rejected write may come straight back to look itself up.
-		for range e.semaphore.waiters.Len() {
+		for range e.semaphore.waiting() {
 			e.refusePermit(now, e.semaphore.waiters.First())
 		}
 		if e.threads != nil {
@@ -113,15 +113,15 @@ func (f *Fleet) States() iter.Seq[ClientState] {
 
 func (e *engine) state() ClientState {
 	state := ClientState{
-		Client:            e.client + 1,
-		Permits:           int(e.semaphore.held),
-		PermitWaiters:     e.semaphore.waiters.Len(),
-		Connections:       e.pool.open,
-		ConnectionWaiters: e.pool.waiters.Len(),
-		Backlog:           e.backlog.calls.Len(),
+		Client:            int(e.client) + 1,
+		PermitWaiters:     e.semaphore.waiting(),
+		Connections:       int(e.connections),
+		IdleConnections:   len(e.pool.idle),
+		ConnectionWaiters: e.pool.waiting(),
+		Backlog:           e.backlog.size(),
 	}
-	for range e.pool.idleConnections {
-		state.IdleConnections++
+	if e.semaphore != nil {
+		state.Permits = int(e.semaphore.held)
 	}
 	if e.threads != nil {
 		state.Workers, state.BusyWorkers, state.Queued = e.threads.size(), e.threads.busy, e.threads.queue.Len()

@@ -1,6 +1,7 @@
 package resilience
 
 import (
+	"slices"
 	"time"
 
 	"harness/internal/agenda"
@@ -17,34 +18,47 @@ import (
 // into the engine calls serveWaiters afterwards, so no step recurses.
 type engine struct {
 	fleet  *Fleet
-	client int
+	client int32
+	// connections counts the open ones, idle or not.
+	connections int32
 
 	cache     *cache
-	budget    budget
-	backlog   backlog
+	budget    *budget
+	backlog   *backlog
 	breakers  []guard
 	limiter   *rateLimiter
-	semaphore semaphore
+	semaphore *semaphore
 	threads   *threadPool
-	pool      pool
 	failover  *failover
+	pool      pool
+
+	// Breakers and idle connections start out here, so that most clients are one piece of memory.
+	firstBreaker [1]guard
+	firstIdle    [5]idleConn
+	_            [16]byte
 }
 
 func newEngine(f *Fleet, client int) *engine {
 	policy := &f.policy
-	e := &engine{fleet: f, client: client, pool: pool{config: &policy.HTTP.ConnectionPool}}
+	e := f.storage.Take()
+	e.fleet, e.client, e.pool.idle = f, int32(client), e.firstIdle[:0]
 	e.breakers, e.failover = newGuards(e, policy.CircuitBreaker), newFailover(e)
 	if policy.Cache != nil {
 		e.cache = &cache{config: policy.Cache}
 	}
-	if policy.Retry != nil {
-		e.budget.config = policy.Retry.Budget
+	if policy.Retry != nil && policy.Retry.Budget != nil {
+		e.budget = &budget{config: policy.Retry.Budget}
+	}
+	if slices.ContainsFunc(e.breakers, func(g guard) bool { return g.config.Action == StopConsuming }) {
+		e.backlog = &backlog{}
 	}
 	if policy.RateLimiter != nil {
 		e.limiter = &rateLimiter{config: policy.RateLimiter}
 	}
 	if bulkhead := policy.Bulkhead; bulkhead != nil {
-		e.semaphore.config = bulkhead.SemaphoreConfig
+		if bulkhead.SemaphoreConfig != nil {
+			e.semaphore = &semaphore{config: bulkhead.SemaphoreConfig}
+		}
 		if bulkhead.ThreadPoolConfig != nil {
 			e.threads = &threadPool{config: bulkhead.ThreadPoolConfig}
 		}
@@ -71,7 +85,7 @@ func (e *engine) start(now time.Duration, c *Call) {
 }
 
 func (e *engine) submit(now time.Duration, c *Call) {
-	if e.mustPark(now, c) {
+	if e.backlog != nil && e.mustPark(now, c) {
 		e.park(now, c)
 	} else {
 		e.askBreakers(now, c)
@@ -158,7 +172,7 @@ func (e *engine) refusePermit(now time.Duration, c *Call) {
 }
 
 func (e *engine) takePermit(now time.Duration, c *Call) {
-	if e.semaphore.config != nil {
+	if e.semaphore != nil {
 		c.holdsPermit = true
 		e.recorder().Rose(now, metrics.Permits, e.semaphore.take())
 	}
@@ -186,7 +200,7 @@ func (e *engine) takeWorker(now time.Duration, c *Call) {
 func (e *engine) askPool(now time.Duration, c *Call) {
 	if !e.poolHasRoom() {
 		c.stage = awaitingConnection
-		e.pool.waiters.Join(c, &c.place)
+		e.pool.enqueue(c)
 		return
 	}
 	switch {
@@ -199,9 +213,8 @@ func (e *engine) askPool(now time.Duration, c *Call) {
 	if e.failover != nil {
 		e.failover.route(now, c)
 	}
-	c.stage, c.conn = awaitingAnswer, e.checkOut(now)
-	c.conn.call = c
-	c.conn.Send(now, wire.Request{Message: c.sending, Call: c.ID, Key: e.idempotencyKey(c), Try: c.tries, Released: c.released})
+	outgoing := wire.Request{Message: c.sending, Call: c.ID, Key: e.idempotencyKey(c), History: wire.History{Try: c.tries, Released: c.released}}
+	c.stage, c.exchange = awaitingAnswer, e.checkOut(now).Send(now, outgoing, (*answeredCall)(c))
 }
 
 // serveWaiters hands out whatever room there is, innermost layer first, so that
@@ -209,13 +222,13 @@ func (e *engine) askPool(now time.Duration, c *Call) {
 func (e *engine) serveWaiters(now time.Duration) {
 	for {
 		switch {
-		case e.pool.waiters.Len() > 0 && e.poolHasRoom():
+		case e.pool.waiting() > 0 && e.poolHasRoom():
 			e.serve(now, e.pool.waiters.First(), (*engine).askPool)
 		case e.threads != nil && e.threads.queue.Len() > 0 && e.threads.hasIdleWorker():
 			e.serve(now, e.threads.queue.First(), (*engine).takeWorker)
-		case e.semaphore.waiters.Len() > 0 && e.semaphore.hasRoom():
+		case e.semaphore.waiting() > 0 && e.semaphore.hasRoom():
 			e.serve(now, e.semaphore.waiters.First(), (*engine).takePermit)
-		case e.backlog.calls.Len() > 0 && e.mayConsume(now):
+		case e.backlog.size() > 0 && e.mayConsume(now):
 			e.consume(now)
 		default:
 			return
@@ -248,7 +261,8 @@ func (e *engine) stopWaiting(now time.Duration, c *Call) {
 	case awaitingConnection:
 		e.pool.waiters.Leave(&c.place)
 	case awaitingAnswer:
-		e.discard(now, c.conn, c.region)
+		c.exchange.Abandon(now)
+		e.countClosed(now, c.region)
 	default:
 	}
 	c.stage = moving

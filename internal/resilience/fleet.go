@@ -16,6 +16,7 @@ import (
 	"harness/internal/event"
 	"harness/internal/metrics"
 	"harness/internal/preload"
+	"harness/internal/slab"
 	"harness/internal/wire"
 )
 
@@ -51,11 +52,12 @@ type Fleet struct {
 	policy  Policy
 	clients int
 	engines []*engine // made on first use
+	storage slab.Pool[engine]
 
 	retry       *retrier // nil without retry
 	timeLimits  *agenda.Deadlines
 	keyDraws    draw.Key
-	calls       callPool
+	calls       slab.Pool[Call]
 	latestEvent event.Event
 	ahead       preload.Batch
 }
@@ -83,7 +85,7 @@ func NewFleet(policy Policy, clients int, env Env) (*Fleet, error) {
 func (f *Fleet) Start(now time.Duration, client int, id wire.CallID, due time.Duration, message *wire.Message) {
 	f.preloadClients(client)
 	e := f.engine(client)
-	call := f.calls.take()
+	call := f.calls.Take()
 	call.ID, call.Due, call.Message, call.engine = id, due, message, e
 	e.start(now, call)
 	e.serveWaiters(now)
@@ -96,18 +98,26 @@ func (f *Fleet) engine(client int) *engine {
 	return f.engines[client]
 }
 
+func (f *Fleet) openCalls(yield func(*Call) bool) {
+	for call := range f.calls.All() {
+		if call.engine != nil && !yield(call) {
+			return
+		}
+	}
+}
+
 // Shutdown ends every open call as unfinished and closes every connection. The
 // fleet and its agenda must not be used afterwards.
 func (f *Fleet) Shutdown(now time.Duration) {
-	for call := range f.calls.open() {
-		if call.conn != nil {
-			call.conn.Close(now)
+	for call := range f.openCalls {
+		if call.exchange != nil {
+			call.exchange.Abandon(now)
 		}
 		f.env.Ended(now, call, metrics.Unfinished)
 	}
 	for _, e := range f.engines {
-		for idle := range e.pool.idleConnections {
-			idle.Close(now)
+		for _, idle := range e.pool.idle {
+			idle.Close()
 		}
 		e.failover.hangUp(now)
 	}

@@ -40,14 +40,14 @@ type guard struct {
 }
 
 func newGuards(e *engine, config BreakersConfig) []guard {
-	guards := make([]guard, 0, breakerCount)
+	guards := e.firstBreaker[:0]
 	for i := range breakerKinds {
 		kind := &breakerKinds[i]
 		if on := config.Named(kind.name); on != nil {
 			guards = append(guards, guard{breaker: breaker{config: on, deadline: units.Forever}, kind: kind, engine: e})
 		}
 	}
-	return slices.Clone(guards) // no larger than it must be, since each client has one
+	return guards
 }
 
 func (e *engine) breakersAdmit(now time.Duration) bool {
@@ -91,7 +91,7 @@ func (g *guard) force(now time.Duration, state BreakerState) {
 // Fire acts on the breaker's deadline.
 func (g *guard) Fire(now time.Duration) {
 	state, deadline := g.state, g.deadline
-	g.expire(now, g.engine.backlog.calls.Len() > 0)
+	g.expire(now, g.engine.backlog.size() > 0)
 	g.follow(now, state, deadline)
 	g.engine.serveWaiters(now)
 }

@@ -22,10 +22,10 @@ type healthCheck struct {
 	failed bool
 	// streak counts the latest results in a row that contradict failed.
 	streak int
-	// conn is nil between checks. timer is then the next one's start, and else this one's limit.
-	conn  wire.Conn
-	began time.Duration
-	timer agenda.Timer
+	// exchange is nil between checks. timer is then the next one's start, and else this one's limit.
+	exchange wire.Exchange
+	began    time.Duration
+	timer    agenda.Timer
 }
 
 var readyQuestion = wire.Message{Method: "GET", Path: wire.ReadyPath}
@@ -63,13 +63,15 @@ func (t *checkDue) Fire(now time.Duration) {
 		return
 	}
 	env.Agenda.Set(&t.check.timer, now+f.config.HealthCheck.Timeout, agenda.TimeLimit, (*checkTimedOut)(t))
-	t.check.began, t.check.conn = now, t.Dialer.Dial((*checkAnswered)(t))
-	t.check.conn.Send(now, wire.Request{Message: &readyQuestion})
+	t.check.began, t.check.exchange = now, t.Dialer.Dial().Send(now, wire.Request{Message: &readyQuestion}, (*checkAnswered)(t))
 }
 
 func (t *checkTimedOut) Fire(now time.Duration) { (*region)(t).checked(now, result{ending: timedOut}) }
 
-func (t *checkAnswered) Receive(now time.Duration, response *wire.Response, _ bool) {
+func (t *checkAnswered) Receive(now time.Duration, response *wire.Response, conn wire.Conn) {
+	if t.check.exchange = nil; conn != nil {
+		conn.Close()
+	}
 	r := result{status: int16(response.Status)}
 	if response.Failure != 0 {
 		r = result{ending: endingOf(response.Failure)}
@@ -104,8 +106,8 @@ func (r *region) checked(now time.Duration, answer result) {
 }
 
 func (c *healthCheck) hangUp(now time.Duration) {
-	if c.conn != nil {
-		c.conn.Close(now)
-		c.conn = nil
+	if c.exchange != nil {
+		c.exchange.Abandon(now)
+		c.exchange = nil
 	}
 }

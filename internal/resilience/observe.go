@@ -42,7 +42,7 @@ func (e *engine) emit(now time.Duration, kind event.Type, describe func(*event.E
 	if f.env.Event == nil {
 		return
 	}
-	f.latestEvent = event.Event{Type: kind, At: now, Client: e.client + 1}
+	f.latestEvent = event.Event{Type: kind, At: now, Client: int(e.client) + 1}
 	if describe != nil {
 		describe(&f.latestEvent)
 	}

@@ -1,6 +1,7 @@
 package resilience
 
 import (
+	"slices"
 	"time"
 
 	"harness/internal/fifo"
@@ -13,35 +14,43 @@ import (
 // or by validation; otherwise the attempt that gets it fails, as in real clients.
 // With failover each region is a route, and only the current one keeps idle connections.
 type pool struct {
-	config *PoolConfig
-	// idle is the top of a stack.
-	idle    *connection
-	open    int
-	waiters fifo.Line[Call]
+	idle    []idleConn
+	waiters *fifo.Line[Call] // made when first needed
 }
 
-// A connection is a wire.Conn and the call that it is carrying, if any.
-type connection struct {
+type idleConn struct {
 	wire.Conn
-	engine    *engine
-	call      *Call
-	idleSince time.Duration
-	nextIdle  *connection
+	since time.Duration
+}
+
+func (p *pool) waiting() int {
+	if p.waiters == nil {
+		return 0
+	}
+	return p.waiters.Len()
+}
+
+func (p *pool) enqueue(c *Call) {
+	if p.waiters == nil {
+		p.waiters = &fifo.Line[Call]{}
+	}
+	p.waiters.Join(c, &c.place)
 }
 
 // Limit returns how many connections one address may have.
 func (c *PoolConfig) Limit() int { return min(c.MaxSize, c.MaxPerRoute) }
 
+func (e *engine) poolConfig() *PoolConfig { return &e.fleet.policy.HTTP.ConnectionPool }
+
 func (e *engine) poolHasRoom() bool {
-	p := &e.pool
-	if p.idle != nil {
+	if len(e.pool.idle) > 0 {
 		return true
 	}
-	onRoute := p.open
+	onRoute, config := int(e.connections), e.poolConfig()
 	if e.failover != nil {
 		onRoute = e.failover.target().connections
 	}
-	return p.open < p.config.MaxSize && onRoute < p.config.MaxPerRoute
+	return int(e.connections) < config.MaxSize && onRoute < config.MaxPerRoute
 }
 
 func (e *engine) currentRegion() uint8 {
@@ -51,69 +60,64 @@ func (e *engine) currentRegion() uint8 {
 	return e.failover.current
 }
 
-func (p *pool) idleConnections(yield func(*connection) bool) {
-	for conn := p.idle; conn != nil && yield(conn); {
-		conn = conn.nextIdle
-	}
-}
-
 // knownClosed reports whether a sweep, or a check before reuse, has found the
 // connection closed. Asking when it was closed spares every client a sweep timer.
-func (p *pool) knownClosed(now time.Duration, conn *connection) bool {
+func (c *PoolConfig) knownClosed(now time.Duration, conn idleConn) bool {
 	closedAt := conn.ClosedAt()
 	if closedAt > now {
 		return false
 	}
-	sweep := p.config.SweepEvery
-	return now-conn.idleSince >= p.config.ValidateAfter || sweep > 0 && closedAt <= now-now%sweep
+	sweep := c.SweepEvery
+	return now-conn.since >= c.ValidateAfter || sweep > 0 && closedAt <= now-now%sweep
 }
 
 // checkOut returns a connection. The pool must have room.
-func (e *engine) checkOut(now time.Duration) *connection {
+func (e *engine) checkOut(now time.Duration) wire.Conn {
 	p := &e.pool
-	for conn := range p.idleConnections {
-		p.idle = conn.nextIdle
-		if !p.knownClosed(now, conn) {
-			return conn
+	for top := len(p.idle) - 1; top >= 0; top-- {
+		conn := p.idle[top]
+		p.idle[top], p.idle = idleConn{}, p.idle[:top]
+		if !e.poolConfig().knownClosed(now, conn) {
+			return conn.Conn
 		}
-		e.discard(now, conn, e.currentRegion())
+		conn.Close()
+		e.countClosed(now, e.currentRegion())
 	}
-	conn, dialer := &connection{engine: e}, e.fleet.env.Dialer
+	dialer := e.fleet.env.Dialer
 	if e.failover != nil {
 		e.failover.target().connections++
 		dialer = e.failover.target().Dialer
 	}
-	conn.Conn = dialer.Dial(conn)
-	p.open++
-	e.recorder().Rose(now, metrics.Connections, p.open)
-	return conn
+	e.connections++
+	e.recorder().Rose(now, metrics.Connections, int(e.connections))
+	return dialer.Dial()
+}
+
+// checkIn takes back the connection of an exchange that has ended: nil if it ended with it.
+func (e *engine) checkIn(now time.Duration, conn wire.Conn, region uint8) {
+	switch {
+	case conn == nil:
+	case region == e.currentRegion():
+		e.pool.idle = append(e.pool.idle, idleConn{conn, now})
+		return
+	default:
+		conn.Close()
+	}
+	e.countClosed(now, region)
 }
 
 func (e *engine) closeIdle(now time.Duration) {
-	for conn := range e.pool.idleConnections {
-		e.discard(now, conn, e.currentRegion())
+	for _, conn := range e.pool.idle {
+		conn.Close()
+		e.countClosed(now, e.currentRegion())
 	}
-	e.pool.idle = nil
+	e.pool.idle = slices.Delete(e.pool.idle, 0, len(e.pool.idle))
 }
 
-func (e *engine) discard(now time.Duration, conn *connection, region uint8) {
+func (e *engine) countClosed(now time.Duration, region uint8) {
 	if e.failover != nil {
 		e.failover.regions[region].connections--
 	}
-	conn.Close(now)
-	e.pool.open--
-	e.recorder().Fell(now, metrics.Connections, e.pool.open)
-}
-
-// Receive takes the end of the connection's exchange.
-func (conn *connection) Receive(now time.Duration, response *wire.Response, reusable bool) {
-	e, c := conn.engine, conn.call
-	conn.call, c.conn, c.stage = nil, nil, moving
-	if reusable && c.region == e.currentRegion() {
-		conn.idleSince, conn.nextIdle, e.pool.idle = now, e.pool.idle, conn
-	} else {
-		e.discard(now, conn, c.region)
-	}
-	e.receive(now, c, response)
-	e.serveWaiters(now)
+	e.connections--
+	e.recorder().Fell(now, metrics.Connections, int(e.connections))
 }

@@ -1,41 +1,65 @@
 package resilience
 
-import "harness/internal/preload"
+import (
+	"harness/internal/preload"
+	"harness/internal/wire"
+)
 
-// What the engine is about to touch, for package preload.
+// What the engine is about to touch, for package preload: a call, then its engine, then what that holds.
 
-// Preload is for a call that is about to retry.
-func (t *backoffOver) Preload(b *preload.Batch) {
-	preload.Read(b, t)
-	preload.Read(b, t.engine)
-	if t.engine != nil {
-		b.Follow((*sender)(t.engine))
-	}
+func (c *answeredCall) Preload(b *preload.Batch) {
+	preload.Read(b, c)
+	b.Then((*preloadedCall)(c))
 }
 
-// Preload is for a connection that is about to be answered.
-func (conn *connection) Preload(b *preload.Batch) {
-	preload.Read(b, conn)
-	b.Follow((*answeredConnection)(conn))
+func (c *backoffOver) Preload(b *preload.Batch) {
+	preload.Read(b, c)
+	b.Then((*preloadedRetry)(c))
 }
 
 type (
-	answeredConnection connection
-	answeredEngine     engine
-	sender             engine
-	idleConnection     connection
+	preloadedCall   Call
+	preloadedRetry  Call
+	resentCall      Call
+	preloadedEngine engine
 )
 
-func (conn *answeredConnection) Preload(b *preload.Batch) {
-	preload.Read(b, conn.call)
-	preload.Read(b, conn.engine)
-	b.Follow((*answeredEngine)(conn.engine))
+func (c *preloadedCall) Preload(b *preload.Batch) {
+	if c.engine != nil {
+		c.engine.preload(b)
+	}
 }
 
-func (e *answeredEngine) Preload(b *preload.Batch) {
+func (c *preloadedRetry) Preload(b *preload.Batch) {
+	if c.engine != nil {
+		c.engine.preload(b)
+		b.Then((*resentCall)(c))
+	}
+}
+
+// Preload comes a step after the engine was asked for, since that leads to the dialer.
+func (c *resentCall) Preload(b *preload.Batch) {
+	if partner, ok := c.engine.fleet.env.Dialer.(wire.Preloader); ok {
+		partner.PreloadCall(b, c.ID)
+	}
+}
+
+func (e *engine) preload(b *preload.Batch) {
+	preload.Read(b, e)
+	b.Then((*preloadedEngine)(e))
+}
+
+func (e *preloadedEngine) Preload(b *preload.Batch) {
+	if idle := e.pool.idle; cap(idle) > len(e.firstIdle) {
+		preload.Read(b, &idle[:cap(idle)][max(len(idle)-1, 0)])
+	}
+	if len(e.breakers) == 1 {
+		e.breakers[0].window.Preload(b)
+		return
+	}
 	for i := range e.breakers {
 		preload.Read(b, &e.breakers[i])
-		b.Follow(&e.breakers[i].window)
+		b.Then(&e.breakers[i].window)
 	}
 }
 
@@ -46,16 +70,6 @@ func (w *window) Preload(b *preload.Batch) {
 	}
 }
 
-func (e *sender) Preload(b *preload.Batch) {
-	(*answeredEngine)(e).Preload(b) // a fault may answer at once
-	preload.Read(b, e.pool.idle)
-	if e.pool.idle != nil {
-		b.Follow((*idleConnection)(e.pool.idle))
-	}
-}
-
-func (conn *idleConnection) Preload(b *preload.Batch) { b.Follow(conn.Conn) }
-
 // preloadClients reads ahead for the clients that get the next calls, which are dealt in turn.
 func (f *Fleet) preloadClients(client int) {
 	const many, batch = 4096, 64
@@ -63,8 +77,7 @@ func (f *Fleet) preloadClients(client int) {
 		return
 	}
 	for _, e := range f.engines[client : client+batch] {
-		preload.Read(&f.ahead, e)
-		f.ahead.Follow((*sender)(e))
+		e.preload(&f.ahead)
 	}
 	f.ahead.Run()
 }

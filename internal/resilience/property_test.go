@@ -96,7 +96,7 @@ func (r *rig) heldByCalls() (h holdings) {
 			*n++
 		}
 	}
-	for c := range r.calls.open() {
+	for c := range r.openCalls {
 		count(&h.permits, c.holdsPermit)
 		count(&h.workers, c.holdsWorker)
 		count(&h.connections, c.stage == awaitingAnswer)
@@ -114,7 +114,7 @@ func (r *rig) heldByCalls() (h holdings) {
 func (r *rig) countedByLayers() holdings {
 	e, s := r.engine(0), r.client()
 	h := holdings{
-		permits: s.Permits, workers: s.BusyWorkers, connections: s.Connections - s.IdleConnections, fromBacklog: e.backlog.inFlight,
+		permits: s.Permits, workers: s.BusyWorkers, connections: s.Connections - s.IdleConnections, fromBacklog: inFlightFrom(e.backlog),
 		waiting: s.PermitWaiters + s.Queued + s.ConnectionWaiters + s.Backlog,
 	}
 	for i := range e.breakers {
@@ -161,7 +161,7 @@ func TestWhateverHappensEachCallEndsOnceAndNothingLeaks(t *testing.T) {
 			for range 200 {
 				r.randomStep(random)
 				require.Equal(t, r.heldByCalls(), r.countedByLayers())
-				for c := range r.calls.open() {
+				for c := range r.openCalls {
 					requireBacklogSpared(c)
 				}
 			}
@@ -184,4 +184,11 @@ func TestWhateverHappensEachCallEndsOnceAndNothingLeaks(t *testing.T) {
 			r.requireLimitsHeld(t)
 		})
 	}
+}
+
+func inFlightFrom(b *backlog) int {
+	if b == nil {
+		return 0
+	}
+	return b.inFlight
 }

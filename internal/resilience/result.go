@@ -70,7 +70,7 @@ func endingOf(failure wire.Failure) ending {
 }
 
 func (r result) succeeded() bool {
-	return r.ending == answered && (r.status/100 == 2 || r.status == 304)
+	return r.ending == answered && (200 <= r.status && r.status < 300 || r.status == 304)
 }
 
 func (r result) rejected() bool { return r.ending >= breakerOpen }

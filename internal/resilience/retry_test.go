@@ -75,7 +75,7 @@ func TestAWriteIsSentAgainWithTheSameBodyAndKey(t *testing.T) {
 	require.Len(t, r.sent, 3)
 	require.NotZero(t, r.sent[0].Key)
 	for i, x := range r.sent {
-		assert.Equal(t, wire.Request{Message: post, Call: 1, Key: r.sent[0].Key, Try: int32(i + 1)}, x.Request)
+		assert.Equal(t, wire.Request{Message: post, Call: 1, Key: r.sent[0].Key, History: wire.History{Try: int32(i + 1)}}, x.Request)
 	}
 }
 

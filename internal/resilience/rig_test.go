@@ -55,19 +55,21 @@ type fakeConn struct {
 	closed   bool
 }
 
-func (r *rig) Dial(receiver wire.Receiver) wire.Conn {
-	conn := &fakeConn{rig: r, receiver: receiver, closedAt: units.Forever}
+func (r *rig) Dial() wire.Conn {
+	conn := &fakeConn{rig: r, closedAt: units.Forever}
 	r.dialled = append(r.dialled, conn)
 	return conn
 }
 
-func (c *fakeConn) Send(now time.Duration, request wire.Request) {
-	c.carrying = &exchange{request, now, c}
+func (c *fakeConn) Send(now time.Duration, request wire.Request, receiver wire.Receiver) wire.Exchange {
+	c.carrying, c.receiver = &exchange{request, now, c}, receiver
 	c.rig.sent = append(c.rig.sent, c.carrying)
+	return c
 }
 
 func (c *fakeConn) ClosedAt() time.Duration { return c.closedAt }
-func (c *fakeConn) Close(time.Duration)     { c.carrying, c.closed = nil, true }
+func (c *fakeConn) Abandon(time.Duration)   { c.Close() }
+func (c *fakeConn) Close()                  { c.carrying, c.closed = nil, true }
 
 // newRig starts from the bare policy without a time limit.
 func newRig(t *testing.T, configure func(*Policy)) *rig {
@@ -120,7 +122,12 @@ func (r *rig) waiting() (waiting []*exchange) {
 
 func (r *rig) reply(x *exchange, response wire.Response) {
 	x.conn.carrying = nil
-	x.conn.receiver.Receive(r.now, &response, response.Failure == 0)
+	if response.Failure == 0 {
+		x.conn.receiver.Receive(r.now, &response, x.conn)
+	} else {
+		x.conn.Close()
+		x.conn.receiver.Receive(r.now, &response, nil)
+	}
 }
 
 func (r *rig) answerWith(response wire.Response) { r.reply(r.waiting()[0], response) }

@@ -2,7 +2,7 @@ package resilience
 
 import "harness/internal/fifo"
 
-// A semaphore is the bulkhead that counts permits. Without a config it has no limit.
+// A semaphore is the bulkhead that counts permits. A nil semaphore has no limit.
 type semaphore struct {
 	config  *SemaphoreConfig
 	waiters fifo.Line[Call]
@@ -10,7 +10,14 @@ type semaphore struct {
 	saturation
 }
 
-func (s *semaphore) hasRoom() bool { return s.config == nil || int(s.held) < s.config.Permits }
+func (s *semaphore) hasRoom() bool { return s == nil || int(s.held) < s.config.Permits }
+
+func (s *semaphore) waiting() int {
+	if s == nil {
+		return 0
+	}
+	return s.waiters.Len()
+}
 
 // take and release return how many permits are then held.
 func (s *semaphore) take() int {

@@ -1,6 +1,7 @@
 package resilience
 
 import (
+	"math"
 	"time"
 
 	"harness/internal/fifo"
@@ -22,11 +23,13 @@ type window struct {
 	total tally
 }
 
+// A slot is kept to eight bytes. Once it is full, another takes the same number.
 type slot struct {
-	number uint32 // wraps; only differences are used
-	tally
+	number              uint32 // wraps; only differences are used
+	calls, failed, slow uint8
 }
 
+// add takes the tally of one result.
 func (w *window) add(config *BreakerConfig, now time.Duration, result tally) {
 	number := uint32(now / time.Second)
 	if config.WindowType == CountBased && w.slots.Len() > 0 {
@@ -34,12 +37,15 @@ func (w *window) add(config *BreakerConfig, now time.Duration, result tally) {
 	}
 	for w.slots.Len() > 0 && int(number-w.slots.Front().number) >= config.WindowSize {
 		old := w.slots.Pop()
-		w.total.add(tally{-old.calls, -old.failed, -old.slow})
+		w.total.add(tally{-int32(old.calls), -int32(old.failed), -int32(old.slow)})
 	}
-	if w.slots.Len() == 0 || w.slots.Back().number != number {
+	if w.slots.Len() == 0 || w.slots.Back().number != number || w.slots.Back().calls == math.MaxUint8 {
 		w.slots.Push(slot{number: number})
 	}
-	w.slots.Back().add(result)
+	latest := w.slots.Back()
+	latest.calls++
+	latest.failed += uint8(result.failed)
+	latest.slow += uint8(result.slow)
 	w.total.add(result)
 }
 

@@ -5,39 +5,43 @@ import (
 
 	"harness/internal/agenda"
 	"harness/internal/faults"
+	"harness/internal/fifo"
 	"harness/internal/preload"
+	"harness/internal/slab"
 	"harness/internal/units"
 	"harness/internal/wire"
 )
 
 // An endpoint stands in for a partner's listening socket.
 type endpoint struct {
-	partner  *faults.Partner
-	agenda   *agenda.Agenda
-	refusing bool
-	// closings holds each time at which the partner closed all its connections.
-	closings []time.Duration
+	partner   *faults.Partner
+	agenda    *agenda.Agenda
+	refusing  bool
+	current   *conn
+	exchanges slab.Pool[exchange]
+	// lingering holds the exchanges whose caller left while the partner was at work.
+	lingering fifo.Queue[*exchange]
+}
+
+func (e *endpoint) attach(partner *faults.Partner, agenda *agenda.Agenda) {
+	e.partner, e.agenda, e.current = partner, agenda, &conn{e, units.Forever}
 }
 
 func (e *endpoint) SetRefusing(now time.Duration, refusing bool) {
 	if e.refusing = refusing; refusing {
-		e.closings = append(e.closings, now)
+		e.current.closedAt, e.current = now, &conn{e, units.Forever}
 	}
 }
 
-func (e *endpoint) Dial(receiver wire.Receiver) wire.Conn {
-	return &conn{endpoint: e, receiver: receiver, nextClosing: len(e.closings)}
-}
+func (e *endpoint) Dial() wire.Conn { return e.current }
 
-// A conn stands in for a socket.
+func (e *endpoint) PreloadCall(b *preload.Batch, call wire.CallID) { e.partner.PreloadCall(b, call) }
+
+// A conn stands in for all the sockets that were dialled since the partner last
+// closed its connections. Nothing tells them apart, so idle ones take no memory.
 type conn struct {
 	endpoint *endpoint
-	receiver wire.Receiver
-	// nextClosing is the index in closings of the one that ends it.
-	nextClosing int
-	exchange    faults.Exchange
-	response    *wire.Response
-	timer       agenda.Timer
+	closedAt time.Duration
 }
 
 var (
@@ -45,50 +49,77 @@ var (
 	broken  = wire.Response{Failure: wire.Broken}
 )
 
-func (c *conn) Send(now time.Duration, request wire.Request) {
-	c.response = nil
+func (c *conn) Send(now time.Duration, request wire.Request, receiver wire.Receiver) wire.Exchange {
+	e := c.endpoint
+	x := e.newExchange()
+	x.conn, x.receiver = c, receiver
 	switch {
-	case c.ClosedAt() <= now:
-		c.Reply(now, &broken)
-	case c.endpoint.refusing:
-		c.Reply(now, &refused)
+	case c.closedAt <= now:
+		x.Reply(now, &broken)
+	case e.refusing:
+		x.Reply(now, &refused)
 	default:
-		c.endpoint.partner.Arrive(now, &c.exchange, request, c)
+		e.partner.Arrive(now, &x.Exchange, request, x)
+	}
+	return x
+}
+
+func (c *conn) ClosedAt() time.Duration { return c.closedAt }
+
+func (*conn) Close() {}
+
+// An exchange carries a request to the partner and its answer back.
+type exchange struct {
+	faults.Exchange
+	conn     *conn
+	receiver wire.Receiver
+	response *wire.Response
+	timer    agenda.Timer
+}
+
+func (e *endpoint) newExchange() *exchange {
+	if e.lingering.Len() > 0 && (*e.lingering.Front()).IsOver() {
+		return e.lingering.Pop()
+	}
+	return e.exchanges.Take()
+}
+
+// retire keeps the exchange for another request.
+func (x *exchange) retire() {
+	if e := x.conn.endpoint; x.IsOver() {
+		e.exchanges.Put(x)
+	} else {
+		e.lingering.Push(x)
 	}
 }
 
-func (c *conn) ClosedAt() time.Duration {
-	if c.nextClosing < len(c.endpoint.closings) {
-		return c.endpoint.closings[c.nextClosing]
-	}
-	return units.Forever
-}
-
-func (c *conn) Close(now time.Duration) {
-	c.timer.Stop()
-	c.exchange.Left(now)
+func (x *exchange) Abandon(now time.Duration) {
+	x.timer.Stop()
+	x.Left(now)
+	x.retire()
 }
 
 // Reply passes the answer on as an event of its own, since the engine may still be sending.
-func (c *conn) Reply(now time.Duration, response *wire.Response) {
-	c.response = response
-	c.endpoint.agenda.Set(&c.timer, now, agenda.Traffic, c)
+func (x *exchange) Reply(now time.Duration, response *wire.Response) {
+	x.response = response
+	x.conn.endpoint.agenda.Set(&x.timer, now, agenda.Traffic, x)
 }
 
-func (c *conn) Fire(now time.Duration) {
-	c.receiver.Receive(now, c.response, c.response.Failure == 0)
-}
-
-// Preload reads ahead for a connection that is about to be used.
-func (c *conn) Preload(b *preload.Batch) {
-	preload.Read(b, c)
-	b.Follow((*busyConn)(c))
-}
-
-type busyConn conn
-
-func (c *busyConn) Preload(b *preload.Batch) {
-	if c.response == nil {
-		b.Follow(c.receiver)
+func (x *exchange) Fire(now time.Duration) {
+	var reusable wire.Conn
+	if x.response.Failure == 0 {
+		reusable = x.conn
 	}
+	x.retire()
+	x.receiver.Receive(now, x.response, reusable)
 }
+
+// Preload is for an exchange that is about to be answered.
+func (x *exchange) Preload(b *preload.Batch) {
+	preload.Read(b, &x.receiver)
+	b.Then((*answeredExchange)(x))
+}
+
+type answeredExchange exchange
+
+func (x *answeredExchange) Preload(b *preload.Batch) { b.Follow(x.receiver) }

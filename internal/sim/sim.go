@@ -58,7 +58,7 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) (metrics.Re
 	config := s.CallerSide(run, options.Outlets, maxOpenCalls)
 	config.Interrupted = func() bool { return ctx.Err() != nil }
 	config.Connect(func(i int, _ *caller.Target) (wire.Dialer, string) {
-		endpoints[i] = endpoint{partner: partners.Partners[i], agenda: &partners.Agenda}
+		endpoints[i].attach(partners.Partners[i], &partners.Agenda)
 		return &endpoints[i], instances[i].Listen
 	})
 	calls, err := caller.New(config)

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"harness/internal/preload"
 )
 
 // A Request is one HTTP request.
@@ -14,6 +16,11 @@ type Request struct {
 	Call CallID
 	// Key identifies the Idempotency-Key; 0 is none. Equal keys are equal here.
 	Key uint64
+	History
+}
+
+// A History is what a request tells of its call's past.
+type History struct {
 	// Try says which of its call's tries this is, from 1; 0 if the caller does not say.
 	// A partner cannot count those that it refused, or that were rejected before they left.
 	Try int32
@@ -72,26 +79,38 @@ const (
 	Starved
 )
 
-// A Dialer makes connections to one partner.
+// A Dialer makes connections to one partner. None of the methods below blocks or calls a Receiver.
 type Dialer interface {
-	// Dial returns a connection that reports to receiver. It connects on its first Send.
-	Dial(receiver Receiver) Conn
+	// Dial returns a connection, which connects on its first Send.
+	Dial() Conn
 }
 
-// A Conn carries one exchange at a time. None of its methods blocks or calls
-// the Receiver.
+// A Preloader is a Dialer whose partner is in this process, and keeps something for each call.
+type Preloader interface {
+	// PreloadCall reads that ahead, for a call that is about to be sent again.
+	PreloadCall(*preload.Batch, CallID)
+}
+
+// A Conn is a connection that is free for a request.
 type Conn interface {
-	// Send puts exactly one request on the wire. One Receive follows, unless Close comes first.
-	Send(now time.Duration, request Request)
-	// ClosedAt returns when the partner closed the idle connection: units.Forever if it has not.
+	// Send puts exactly one request on the wire, and gives up the Conn.
+	// One Receive follows, unless the exchange is abandoned first.
+	Send(now time.Duration, request Request, receiver Receiver) Exchange
+	// ClosedAt returns when the partner closed the connection: units.Forever if it has not.
 	ClosedAt() time.Duration
-	Close(now time.Duration)
+	Close()
 }
 
-// A Receiver takes the end of each exchange. It must not keep the response.
-// Unless reusable is true, the connection is finished.
+// An Exchange is a request whose answer is awaited.
+type Exchange interface {
+	// Abandon closes its connection.
+	Abandon(now time.Duration)
+}
+
+// A Receiver takes the end of an exchange.
 type Receiver interface {
-	Receive(now time.Duration, response *Response, reusable bool)
+	// Receive gets the connection back, or nil if that is finished. It must not keep the response.
+	Receive(now time.Duration, response *Response, conn Conn)
 }
 
 // HasBody reports whether an answer with that status may carry a body.

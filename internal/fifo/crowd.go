@@ -1,0 +1,115 @@
+package fifo
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+)
+
+// A Crowd is a Line for members that come and go all the time, and whose order
+// is seldom asked for. Each draws a numbered Ticket, and they are lined up only
+// on demand. So a member that is used again and again touches no memory but its
+// own. The zero value is empty.
+type Crowd[T any] struct {
+	// roster lists who has joined since the last line-up, whether or not they have left.
+	roster []holder[T]
+	// line holds, from head on and in order, those who were present then.
+	line  []holder[T]
+	head  int
+	drawn uint64
+	size  int
+}
+
+// A Ticket is embedded in a member, and good for one Crowd only. The member must never overwrite it.
+type Ticket struct {
+	// bits holds twice its number, which is 0 while the member is away, and the bit listed.
+	bits uint64
+}
+
+const listed = 1
+
+func (t *Ticket) number() uint64 { return t.bits >> 1 }
+
+// Taken reports whether the member is in the crowd.
+func (t *Ticket) Taken() bool { return t.number() != 0 }
+
+type holder[T any] struct {
+	member *T
+	ticket *Ticket
+	// number is the ticket's at the line-up.
+	number uint64
+}
+
+func (h holder[T]) hasLeft() bool { return h.ticket.number() != h.number }
+
+// Len returns the number of members.
+func (c *Crowd[T]) Len() int { return c.size }
+
+// Join adds member as the last, using a ticket that is not taken.
+func (c *Crowd[T]) Join(member *T, ticket *Ticket) {
+	c.drawn++
+	c.size++
+	if ticket.bits != listed {
+		c.list(member, ticket)
+	}
+	ticket.bits = c.drawn<<1 | listed
+}
+
+func (c *Crowd[T]) list(member *T, ticket *Ticket) {
+	if len(c.roster) > 2*c.size+64 {
+		c.roster = slices.DeleteFunc(c.roster, func(h holder[T]) bool {
+			if !h.ticket.Taken() {
+				h.ticket.bits = 0
+			}
+			return !h.ticket.Taken()
+		})
+	}
+	c.roster = append(c.roster, holder[T]{member: member, ticket: ticket})
+}
+
+// Leave removes the member that has taken the ticket.
+func (c *Crowd[T]) Leave(ticket *Ticket) {
+	ticket.bits &= listed
+	c.size--
+}
+
+// First returns the member that has been there longest, or nil.
+func (c *Crowd[T]) First() *T {
+	if c.size == 0 {
+		return nil
+	}
+	for c.head < len(c.line) && c.line[c.head].hasLeft() {
+		c.head++
+	}
+	if c.head == len(c.line) {
+		c.line, c.head = slices.Delete(c.line, 0, c.head), 0
+		c.lineUp()
+	}
+	return c.line[c.head].member
+}
+
+// All yields the members in order. The crowd must not change meanwhile.
+func (c *Crowd[T]) All() iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		c.line, c.head = slices.DeleteFunc(c.line, holder[T].hasLeft), 0
+		c.lineUp()
+		for _, h := range c.line {
+			if !yield(h.member) {
+				return
+			}
+		}
+	}
+}
+
+// lineUp moves the roster to the back of the line.
+func (c *Crowd[T]) lineUp() {
+	back := len(c.line)
+	for _, h := range c.roster {
+		h.ticket.bits &^= listed
+		if h.number = h.ticket.number(); h.ticket.Taken() {
+			c.line = append(c.line, h)
+		}
+	}
+	c.roster = slices.Delete(c.roster, 0, len(c.roster))
+	slices.SortFunc(c.line[back:], func(a, b holder[T]) int { return cmp.Compare(a.number, b.number) })
+}
