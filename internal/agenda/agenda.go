@@ -73,12 +73,12 @@ func (a *Agenda) Set(t *Timer, at time.Duration, rank Rank, handler Handler) {
 		return
 	}
 	a.serial++
-	a.lead = max(a.lead, units.Forever-at)
 	t.handler, t.order = handler, uint64(rank)<<60|a.serial
 	if e := (entry{at, t.order, t}); at < a.horizon {
 		a.since.push(e)
-	} else {
-		a.later.add(e)
+		a.lead = max(a.lead, units.Forever-at)
+	} else if a.later.add(e); at < a.Next() {
+		a.lead = units.Forever - at
 	}
 }
 
@@ -131,7 +131,7 @@ func (a *Agenda) prepare() {
 	if a.fired == len(a.batch) {
 		a.fired = 0
 		a.batch, a.horizon = a.later.takeFirst(a.batch[:0])
-		for limit := a.horizon + takenSpan; crowded && len(a.batch) < preloadSize && a.later.earliest() < limit; {
+		for limit := a.horizon + takenSpan; crowded && len(a.batch) < preloadSize && a.later.size > 0 && a.later.earliest() < limit; {
 			a.batch, a.horizon = a.later.takeFirst(a.batch)
 		}
 	}
@@ -140,6 +140,7 @@ func (a *Agenda) prepare() {
 	}
 	a.preloaded = min(a.preloaded, a.fired+2*preloadSize)
 	entries := a.batch[a.fired:a.preloaded]
+	a.ahead.Now = entries[0].at
 	for _, e := range entries {
 		preload.Read(&a.ahead, e.timer)
 	}

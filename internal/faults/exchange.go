@@ -21,16 +21,16 @@ type Replier interface {
 type Exchange struct {
 	timer   agenda.Timer
 	partner *Partner
+	passage
 	// open is taken while its caller waits.
 	open, working fifo.Ticket
 	queued        fifo.Place
-	passage
 }
 
 // A passage is what an Exchange knows of its present request.
 type passage struct {
-	request wire.Request
 	replyTo Replier // nil once the caller has left
+	request wire.Request
 	route   *route
 	// operation tells the steps of a call apart, and layer is where this one is counted.
 	operation uint32

@@ -5,11 +5,8 @@ import (
 	"harness/internal/wire"
 )
 
-// Preload reads ahead for an exchange that is about to be answered.
-func (t *exchangeTimer) Preload(b *preload.Batch) {
-	preload.Read(b, t)
-	b.Then((*answeredExchange)(t))
-}
+// Preload is for an exchange that is about to be answered. Its owner knows the rest, and replyTo lies next to the timer.
+func (t *exchangeTimer) Preload(b *preload.Batch) { b.Follow(t.replyTo) }
 
 // PreloadCall reads ahead for a call that is about to arrive again.
 func (p *Partner) PreloadCall(b *preload.Batch, call wire.CallID) {
@@ -17,7 +14,3 @@ func (p *Partner) PreloadCall(b *preload.Batch, call wire.CallID) {
 		preload.Read(b, row)
 	}
 }
-
-type answeredExchange Exchange
-
-func (x *answeredExchange) Preload(b *preload.Batch) { b.Follow(x.replyTo) }

@@ -64,6 +64,9 @@ func (c *Crowd[T]) list(member *T, ticket *Ticket) {
 			return !h.ticket.Taken()
 		})
 	}
+	if len(c.roster) == cap(c.roster) {
+		c.roster = slices.Grow(c.roster, len(c.roster)) // append's small steps would leave four times as much garbage
+	}
 	c.roster = append(c.roster, holder[T]{member: member, ticket: ticket})
 }
 
@@ -104,6 +107,7 @@ func (c *Crowd[T]) All() iter.Seq[*T] {
 // lineUp moves the roster to the back of the line.
 func (c *Crowd[T]) lineUp() {
 	back := len(c.line)
+	c.line = slices.Grow(c.line, min(c.size, len(c.roster)))
 	for _, h := range c.roster {
 		h.ticket.bits &^= listed
 		if h.number = h.ticket.number(); h.ticket.Taken() {

@@ -30,7 +30,7 @@ func (q *Queue[T]) Push(value T) {
 }
 
 func (q *Queue[T]) grow() {
-	ring := make([]T, max(1, 2*len(q.ring)))
+	ring := make([]T, max(2*len(q.ring), 4))
 	copied := copy(ring, q.ring[q.head:])
 	copy(ring[copied:], q.ring[:q.head])
 	q.ring, q.head = ring, 0

@@ -4,7 +4,10 @@
 // timers at once, the waits overlap. It changes nothing, so no result depends on it.
 package preload
 
-import "unsafe"
+import (
+	"time"
+	"unsafe"
+)
 
 // A Source knows what memory is needed next when it is.
 type Source interface {
@@ -15,6 +18,9 @@ type Source interface {
 
 // A Batch walks from many sources at once, breadth first.
 type Batch struct {
+	// Now is about when the memory will be needed.
+	Now time.Duration
+
 	// lines has a byte in each cache line that is wanted.
 	lines      []*byte
 	this, next []Source

@@ -60,7 +60,7 @@ func CompareHTML(w io.Writer, c *result.Comparison) error {
 		Kind: "compare", Title: c.Scenario, Description: c.Description, Setting: compareSetting(c),
 		Verdict: c.Verdict, Reason: insight.CompareReason(c), Sentences: insight.Recommend(c), Tiles: winnerTiles(c, listed),
 		Warnings: insight.CompareWarnings(c), Version: c.Version, Body: body,
-	}.write(w, compareTemplate)
+	}.write(w, compareTemplate())
 }
 
 // replayOf runs the first seed that broke a check, or else the charted one.

@@ -70,7 +70,7 @@ func GateHTML(w io.Writer, gate *result.Gate) error {
 	} else {
 		p.Tiles = verdictTiles(gate)
 	}
-	return p.write(w, gateTemplate)
+	return p.write(w, gateTemplate())
 }
 
 func gateTitle(gate *result.Gate) string {

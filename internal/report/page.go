@@ -1,17 +1,22 @@
 package report
 
 import (
-	"bytes"
 	"embed"
 	"fmt"
 	"html/template"
 	"io"
+	"sync"
 
 	"harness/internal/metrics"
 )
 
 //go:embed assets
 var assets embed.FS
+
+// echarts is apart, since reading its megabyte from assets would copy it twice.
+//
+//go:embed assets/echarts/echarts.min.js
+var echarts template.JS
 
 // A page is what the shell of every HTML report shows, and the Body that the
 // report's own template draws inside it.
@@ -36,7 +41,12 @@ type tile struct {
 }
 
 // pageTemplate returns the shell around the named file, which must define "body".
-func pageTemplate(body string) *template.Template {
+// It is parsed on first use, so that other commands start sooner.
+func pageTemplate(body string) func() *template.Template {
+	return sync.OnceValue(func() *template.Template { return parsePage(body) })
+}
+
+func parsePage(body string) *template.Template {
 	return template.Must(template.New("shell.html").Funcs(template.FuncMap{
 		"text":         briefText,
 		"name":         briefName,
@@ -46,6 +56,7 @@ func pageTemplate(body string) *template.Template {
 		"asset":        asset[string],
 		"style":        asset[template.CSS],
 		"script":       asset[template.JS],
+		"echarts":      func() template.JS { return echarts },
 	}).ParseFS(assets, "assets/shell.html", "assets/parts.html", "assets/"+body))
 }
 
@@ -54,12 +65,9 @@ func asset[T ~string](name string) (T, error) {
 	return T(content), err
 }
 
-// write draws the whole page before it writes any of it.
 func (p page[B]) write(w io.Writer, t *template.Template) error {
-	var html bytes.Buffer
-	if err := t.Execute(&html, p); err != nil {
+	if err := t.Execute(w, p); err != nil {
 		return fmt.Errorf("draw the report: %w", err)
 	}
-	_, err := html.WriteTo(w)
-	return err
+	return nil
 }

@@ -95,7 +95,7 @@ func HTML(w io.Writer, run *result.Run) error {
 		Kind: "run", Title: run.Scenario, Description: run.Description, Setting: facts,
 		Verdict: run.Verdict, Reason: insight.Reason(run), Sentences: insight.Summary(run), Tiles: runTiles(run),
 		Problems: run.Problems, Warnings: run.Warnings, Version: run.Version, Body: body,
-	}.write(w, runTemplate)
+	}.write(w, runTemplate())
 }
 
 func runTiles(run *result.Run) []tile {

@@ -19,8 +19,9 @@ func (t *tally) add(other tally) {
 // Either way a result falls into a numbered slot, and only slots with results
 // take memory, which matters with a million quiet clients.
 type window struct {
-	slots fifo.Queue[slot]
-	total tally
+	older  fifo.Queue[slot]
+	latest slot
+	total  tally
 }
 
 // A slot is kept to eight bytes. Once it is full, another takes the same number.
@@ -32,24 +33,31 @@ type slot struct {
 // add takes the tally of one result.
 func (w *window) add(config *BreakerConfig, now time.Duration, result tally) {
 	number := uint32(now / time.Second)
-	if config.WindowType == CountBased && w.slots.Len() > 0 {
-		number = w.slots.Back().number + 1
+	if config.WindowType == CountBased {
+		number = w.latest.number + 1
 	}
-	for w.slots.Len() > 0 && int(number-w.slots.Front().number) >= config.WindowSize {
-		old := w.slots.Pop()
-		w.total.add(tally{-int32(old.calls), -int32(old.failed), -int32(old.slow)})
+	if number != w.latest.number || w.latest.calls == math.MaxUint8 {
+		w.moveOn(number, config.WindowSize)
 	}
-	if w.slots.Len() == 0 || w.slots.Back().number != number || w.slots.Back().calls == math.MaxUint8 {
-		w.slots.Push(slot{number: number})
-	}
-	latest := w.slots.Back()
-	latest.calls++
-	latest.failed += uint8(result.failed)
-	latest.slow += uint8(result.slow)
+	w.latest.calls++
+	w.latest.failed += uint8(result.failed)
+	w.latest.slow += uint8(result.slow)
 	w.total.add(result)
 }
 
+// moveOn begins a slot, and drops those that this pushes out.
+func (w *window) moveOn(number uint32, size int) {
+	if w.latest.calls > 0 {
+		w.older.Push(w.latest)
+	}
+	w.latest = slot{number: number}
+	for w.older.Len() > 0 && int(number-w.older.Front().number) >= size {
+		old := w.older.Pop()
+		w.total.add(tally{-int32(old.calls), -int32(old.failed), -int32(old.slow)})
+	}
+}
+
 func (w *window) clear() {
-	w.slots.Clear()
-	w.total = tally{}
+	w.older.Clear()
+	w.latest, w.total = slot{}, tally{}
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"harness/internal/redact"
 	"harness/internal/resilience"
@@ -46,7 +47,7 @@ func (s *Scenario) Redactor() *redact.Redactor {
 var (
 	// onlyPlaceholder matches a text that names its secret and does not hold it.
 	onlyPlaceholder = regexp.MustCompile(`^((?i:bearer|basic|token) )?\$\{[^{}]*\}$`)
-	plainValue      = regexp.MustCompile(`^[\pL\d ./%_{}\[\],-]{1,60}$`)
+	plainValue      = regexp.MustCompile(`^[\pL\d ./%_{}\[\],-]+$`)
 	urlOrigin       = regexp.MustCompile(`^([^/?#]*//)?[^/?#]*/?`)
 )
 
@@ -84,7 +85,7 @@ func (s *Scenario) RedactOverride(text string) string {
 // alone if the value is more than a word or two, or could be a secret.
 func shownOverride(path, value string) string {
 	last := path[strings.LastIndex(path, ".")+1:]
-	if !plainValue.MatchString(value) || redact.New().Header(last, value) != value {
+	if utf8.RuneCountInString(value) > 60 || !plainValue.MatchString(value) || redact.New().Header(last, value) != value {
 		return path
 	}
 	return path + "=" + value

@@ -75,6 +75,7 @@ type exchange struct {
 	receiver wire.Receiver
 	response *wire.Response
 	timer    agenda.Timer
+	_        [16]byte // to fill four cache lines
 }
 
 func (e *endpoint) newExchange() *exchange {
@@ -116,7 +117,7 @@ func (x *exchange) Fire(now time.Duration) {
 
 // Preload is for an exchange that is about to be answered.
 func (x *exchange) Preload(b *preload.Batch) {
-	preload.Read(b, &x.receiver)
+	preload.Read(b, x)
 	b.Then((*answeredExchange)(x))
 }
 

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Source says what to load.
@@ -103,7 +104,7 @@ func (l *loader) beside(name string) string { return filepath.Join(filepath.Dir(
 
 // readSiblings reads STEM-PROFILE files or, if there are none, application-PROFILE files.
 func (l *loader) readSiblings(profile string) ([]Document, error) {
-	if !profileName.MatchString(profile) {
+	if utf8.RuneCountInString(profile) > 100 || !profileName.MatchString(profile) {
 		return nil, nil
 	}
 	for _, stem := range []string{l.stem(), "application"} {

@@ -9,7 +9,7 @@ import (
 const maxProfiles = 100
 
 // profileName is what can be part of a file's name, and leads to no other folder.
-var profileName = regexp.MustCompile(`^[\pL\pN_.+@-]{1,100}$`)
+var profileName = regexp.MustCompile(`^[\pL\pN_.+@-]+$`)
 
 func splitAtCommas(texts ...string) []string {
 	var words []string
