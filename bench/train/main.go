@@ -1,0 +1,89 @@
+// Command train writes the CPU profile that guides the compiler. It runs the
+// shipped scenarios in sim, and larger ones, none of which is a benchmark's input.
+//
+//	go run -trimpath ./train FILE
+package main
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+	"log"
+	"os"
+	"runtime/pprof"
+	"strings"
+	"time"
+
+	"github.com/google/pprof/profile"
+
+	"harness/internal/experiment"
+	"harness/internal/scenario"
+	"harness/scenarios"
+)
+
+// A lesson is a scenario that is run again and again.
+type lesson struct {
+	experiment.Source
+	length time.Duration
+}
+
+// grown turns the scenario "outage" into one with so many clients, and a partner that is always a little unwell.
+func grown(clients, rate, duration string, set ...string) lesson {
+	return lesson{experiment.Source{Scenario: "outage", Set: append([]string{
+		"clients=" + clients,
+		"load={rate: " + rate + ", duration: " + duration + ", arrivals: poisson}",
+		"partners.payments={capacity: null, faults: [{status: 500, probability: 10%}]}",
+	}, set...)}, 20 * time.Second}
+}
+
+func main() {
+	log.SetFlags(0)
+	lessons := []lesson{
+		grown("50", "2000/s", "5m"),
+		grown("500", "500/s", "20m", "partners.payments.latency={distribution: exponential, mean: 80ms, p50: null, p99: null}"),
+		grown("30000", "60000/s", "15s", "partners.payments.latency={p50: 400ms, p99: 3s}", "policy.timeLimiter.timeoutDuration=5s"),
+		grown("200", "2000/s", "3m", `load.request={method: POST, body: '{"id":"${call.id}"}'}`),
+	}
+	names, err := fs.Glob(scenarios.Files, "*.yaml")
+	check(err)
+	for _, name := range names {
+		lessons = append(lessons, lesson{experiment.Source{Scenario: strings.TrimSuffix(name, ".yaml")}, 2 * time.Second})
+	}
+
+	var recorded bytes.Buffer
+	check(pprof.StartCPUProfile(&recorded))
+	for _, l := range lessons {
+		l.run()
+	}
+	pprof.StopCPUProfile()
+	save(&recorded, os.Args[1])
+}
+
+func (l lesson) run() {
+	l.Mode = scenario.Sim
+	s, err := l.Resolve()
+	check(err)
+	for start := time.Now(); time.Since(start) < l.length; s.Seed++ {
+		_, err := experiment.Run(context.Background(), s, experiment.Options{})
+		check(err)
+	}
+}
+
+// save leaves out where the program was built, which the compiler has no use for.
+func save(recorded *bytes.Buffer, path string) {
+	p, err := profile.Parse(recorded)
+	check(err)
+	p.Mapping = nil
+	for _, location := range p.Location {
+		location.Mapping, location.Address = nil, 0
+	}
+	var compact bytes.Buffer
+	check(p.Compact().Write(&compact))
+	check(os.WriteFile(path, compact.Bytes(), 0o666))
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
