@@ -140,7 +140,6 @@ func (a *Agenda) prepare() {
 	}
 	a.preloaded = min(a.preloaded, a.fired+2*preloadSize)
 	entries := a.batch[a.fired:a.preloaded]
-	a.ahead.Now = entries[0].at
 	for _, e := range entries {
 		preload.Read(&a.ahead, e.timer)
 	}

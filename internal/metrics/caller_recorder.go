@@ -18,9 +18,6 @@ type CallerRecorder struct {
 	deadline   time.Duration
 	firstFault time.Duration
 
-	// latencies have yet to go into the histogram.
-	latencies []time.Duration
-
 	levels Levels
 	// atLeast[g][n] is how many clients have gauge g above n.
 	atLeast   [Backlog][]int32
@@ -76,9 +73,7 @@ func (r *CallerRecorder) Ended(now, due time.Duration, outcome Outcome) {
 
 	latency := now - due
 	if outcome != Rejected && outcome != Dropped {
-		if r.latencies = append(r.latencies, latency); len(r.latencies) == latencyBatch {
-			r.flushLatencies()
-		}
+		r.Latency.Add(latency)
 		frame.Latency.Add(latency)
 	}
 	if outcome == Succeeded {
@@ -106,16 +101,6 @@ func (r *CallerRecorder) Ended(now, due time.Duration, outcome Outcome) {
 			drain.LastEnd = max(drain.LastEnd, end)
 		}
 	}
-}
-
-// The histogram is too large to stay in the CPU's cache. In a batch, the waits for it overlap.
-const latencyBatch = 256
-
-func (r *CallerRecorder) flushLatencies() {
-	for _, latency := range r.latencies {
-		r.Latency.Add(latency)
-	}
-	r.latencies = r.latencies[:0]
 }
 
 func (r *CallerRecorder) second(index int) *Second {
@@ -182,7 +167,6 @@ func (r *CallerRecorder) Level(g Gauge) int { return int(r.levels[g]) }
 
 // Finish closes the record at the end of the run.
 func (r *CallerRecorder) Finish(now time.Duration) *CallerRecord {
-	r.flushLatencies()
 	r.Add(now, AnyOpen, 0) // counts breakers that are still open
 	var callers int32
 	for index, change := range r.heldUp {

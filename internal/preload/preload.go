@@ -4,10 +4,7 @@
 // timers at once, the waits overlap. It changes nothing, so no result depends on it.
 package preload
 
-import (
-	"time"
-	"unsafe"
-)
+import "unsafe"
 
 // A Source knows what memory is needed next when it is.
 type Source interface {
@@ -18,9 +15,6 @@ type Source interface {
 
 // A Batch walks from many sources at once, breadth first.
 type Batch struct {
-	// Now is about when the memory will be needed.
-	Now time.Duration
-
 	// lines has a byte in each cache line that is wanted.
 	lines      []*byte
 	this, next []Source

@@ -83,7 +83,7 @@ func NewFleet(policy Policy, clients int, env Env) (*Fleet, error) {
 
 // Start begins a call on a client, counted from 0. It may end before Start returns.
 func (f *Fleet) Start(now time.Duration, client int, id wire.CallID, due time.Duration, message *wire.Message) {
-	f.preloadClients(now, client)
+	f.preloadClients(client)
 	e := f.engine(client)
 	call := f.calls.Take()
 	call.ID, call.Due, call.Message, call.engine = id, due, message, e

@@ -1,8 +1,6 @@
 package resilience
 
 import (
-	"time"
-
 	"harness/internal/preload"
 	"harness/internal/wire"
 )
@@ -66,19 +64,18 @@ func (e *preloadedEngine) Preload(b *preload.Batch) {
 }
 
 func (w *window) Preload(b *preload.Batch) {
-	if w.older.Len() > 0 && w.latest.number != uint32(b.Now/time.Second) {
+	if w.older.Len() > 0 {
 		preload.Read(b, w.older.Front())
 		preload.Read(b, w.older.At(w.older.Len()))
 	}
 }
 
 // preloadClients reads ahead for the clients that get the next calls, which are dealt in turn.
-func (f *Fleet) preloadClients(now time.Duration, client int) {
+func (f *Fleet) preloadClients(client int) {
 	const many, batch = 4096, 64
 	if len(f.engines) < many || client%batch != 0 || client+batch > len(f.engines) {
 		return
 	}
-	f.ahead.Now = now
 	for _, e := range f.engines[client : client+batch] {
 		e.preload(&f.ahead)
 	}
