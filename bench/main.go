@@ -28,6 +28,7 @@ var rows = []row{
 	{"pace", pacing},
 	{"inflight", callsInFlight},
 	{"wide", everyFeature},
+	{"open", opening},
 }
 
 // rounds is how often the sides of a row take turns. Each is judged by its best.

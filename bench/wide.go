@@ -37,18 +37,26 @@ const (
 	quietly = "--events off"
 )
 
+// These make the report grow too.
+var (
+	manyPartners = feature{"partners", 10, func(n int) string {
+		return "mode: sim\nload: [" + repeated(n, "{partner: p%[1]d, rate: 100/s, duration: 100s}") + "]\npartners: {" +
+			repeated(n, "p%[1]d: {latency: 20ms, faults: [{status: 503, from: 10s, until: 20s}]}") + "}\n" + retries
+	}, "run", quietly}
+	manyFaults = feature{"faults, one a second", 100, func(n int) string {
+		return sized(steady+"partners: {api: {faults: ["+repeated(n, "{status: 503, probability: 30%%, from: %ds, until: %ds}")+"]}}\n")(n) + retries
+	}, "run", quietly}
+	longRun    = feature{"simulated minutes at 100/s", 144, sized("load: {rate: 100/s, duration: _N_m}\n" + flaky + retries), "run", quietly}
+	comparison = feature{"compare, clients", 500, sized("clients: _N_\nload: {burst: _N_}\npartners: {api: {faults: [{status: 503, until: 5s}]}}\n" + retries), "compare", ""}
+)
+
 var features = []feature{
 	{"plain GETs, thousands", 200, sized(steady + flaky + retries), "run", quietly},
 	{"POSTs with the ledger, thousands", 200, sized(posts + flaky + retries), "run", quietly},
 	{"a backlog, thousands of calls", 100, sized(steady + "partners: {api: {latency: 5ms, faults: [{status: 429, retryAfter: _N_s, until: 1s}]}}\npolicy: {extends: recommended}"), "run", quietly},
-	{"partners", 10, func(n int) string {
-		return "mode: sim\nload: [" + repeated(n, "{partner: p%[1]d, rate: 100/s, duration: 100s}") + "]\npartners: {" +
-			repeated(n, "p%[1]d: {latency: 20ms, faults: [{status: 503, from: 10s, until: 20s}]}") + "}\n" + retries
-	}, "run", quietly},
-	{"faults, one a second", 100, func(n int) string {
-		return sized(steady+"partners: {api: {faults: ["+repeated(n, "{status: 503, probability: 30%%, from: %ds, until: %ds}")+"]}}\n")(n) + retries
-	}, "run", quietly},
-	{"simulated minutes at 100/s", 144, sized("load: {rate: 100/s, duration: _N_m}\n" + flaky + retries), "run", quietly},
+	manyPartners,
+	manyFaults,
+	longRun,
 	{"retryOnResult, thousands", 100, sized(steady + "partners: {api: {faults: [{status: 200, probability: 30%, body: '{\"errorCode\":7,\"id\":\"${call.id}\"}'}]}}\npolicy: {retry: {retryOnResult: errorCode != 0}}"), "run", quietly},
 	{"cache, thousands", 200, sized("clients: 20\nload: {rate: 1000/s, duration: _N_s, request: {path: '/${call.item}', items: 5000}}\n" + flaky + "policy: {cache: {}, retry: {}}"), "run", quietly},
 	{"regions with a crash, thousands", 100, sized(posts + "partners: {api: {latency: 20ms, replication: {mode: async, lag: 2s}, regions: [{name: a, faults: [{process: crash, from: 20s, until: 60s}]}, {name: b}]}}\n" +
@@ -59,7 +67,7 @@ var features = []feature{
 	}, "run", quietly},
 	{"the event stream, thousands", 200, sized(steady + flaky + retries), "run", "--events all"},
 	{"--vegeta, thousands", 200, sized(steady + flaky + retries), "run", quietly + " --vegeta results.bin"},
-	{"compare, clients", 500, sized("clients: _N_\nload: {burst: _N_}\npartners: {api: {faults: [{status: 503, until: 5s}]}}\n" + retries), "compare", ""},
+	comparison,
 }
 
 // everyFeature times each feature at its usual size and at ten times that, as users run it: on all cores.
@@ -69,8 +77,7 @@ func everyFeature(b *bench) {
 		small, large := b.timed(f, f.n, nil), b.timed(f, 10*f.n, nil)
 		b.note(fmt.Sprintf("%s: %d, %d", f.name, f.n, 10*f.n), "%.2f s, %.2f s; %.0f MB, %.0f MB", small.wall.Seconds(), large.wall.Seconds(), small.megabytes, large.megabytes)
 	}
-	compare := features[len(features)-1]
-	one, two := b.timed(compare, 10*compare.n, []string{"GOMAXPROCS=1"}), b.timed(compare, 10*compare.n, []string{"GOMAXPROCS=2"})
+	one, two := b.timed(comparison, 10*comparison.n, []string{"GOMAXPROCS=1"}), b.timed(comparison, 10*comparison.n, []string{"GOMAXPROCS=2"})
 	b.note("compare: two cores against one", "%.2f×", one.wall.Seconds()/two.wall.Seconds())
 
 	quickest := func(args ...string) float64 {
@@ -85,8 +92,12 @@ func everyFeature(b *bench) {
 	b.note("drawing that report again", "%.0f ms", quickest("report", out))
 }
 
+func (b *bench) arguments(f feature, n int) []string {
+	return append([]string{f.command, b.file("scenario.yaml", f.scenario(n))}, strings.Fields(f.flags)...)
+}
+
 func (b *bench) timed(f feature, n int, env []string) usage {
-	command := exec.Command(built("harness"), append([]string{f.command, b.file("scenario.yaml", f.scenario(n))}, strings.Fields(f.flags)...)...)
+	command := exec.Command(built("harness"), b.arguments(f, n)...)
 	command.Dir, command.Env = must(os.MkdirTemp(b.scratch, "wide")), append(os.Environ(), env...)
 	defer os.RemoveAll(command.Dir)
 	_, used := finish(command, nil)

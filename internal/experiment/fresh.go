@@ -14,20 +14,41 @@ import (
 	"harness/internal/hosts"
 	"harness/internal/procgroup"
 	"harness/internal/result"
+	"harness/internal/scenario"
 )
 
 // trialCommand is the argument with which a program starts itself for one live
 // run of a study. It must then call ServeTrial.
 const trialCommand = "serve-trial"
 
-// ServeTrial reads a Source from stdin, runs it, and writes the run to stdout.
+// An order asks for one run of a study.
+type order struct {
+	Source Source
+	// Fingerprint is the scenario's when the study began. The files are read again for each run.
+	Fingerprint string
+	Seed        int64
+}
+
+func (o order) resolve() (*scenario.Scenario, error) {
+	s, err := o.Source.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	if s.Fingerprint() != o.Fingerprint {
+		return nil, refusal("%s, or a file that it names, was changed while its seeds ran: run the command again", o.Source.Scenario)
+	}
+	s.Seed = o.Seed
+	return s, nil
+}
+
+// ServeTrial reads an order from stdin, runs it, and writes the run to stdout.
 // It stops early when stdin closes, which it does even if the parent is killed.
 func ServeTrial(ctx context.Context) error {
-	var source Source
-	if err := json.NewDecoder(os.Stdin).Decode(&source); err != nil {
+	var o order
+	if err := json.NewDecoder(os.Stdin).Decode(&o); err != nil {
 		return err
 	}
-	s, err := source.Resolve()
+	s, err := o.resolve()
 	if err != nil {
 		return err
 	}
@@ -37,7 +58,7 @@ func ServeTrial(ctx context.Context) error {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		cancel()
 	}()
-	run, err := Run(ctx, s, Options{Hosts: hosts.Guard{Allowed: source.AllowHosts}})
+	run, err := Run(ctx, s, Options{Hosts: hosts.Guard{Allowed: o.Source.AllowHosts}})
 	if err != nil {
 		return err
 	}
@@ -45,7 +66,7 @@ func ServeTrial(ctx context.Context) error {
 }
 
 // runInFreshProcess keeps one live run's memory and threads out of the next one's figures.
-func runInFreshProcess(ctx context.Context, source Source) (*result.Run, error) {
+func runInFreshProcess(ctx context.Context, o order) (*result.Run, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -61,11 +82,11 @@ func runInFreshProcess(ctx context.Context, source Source) (*result.Run, error) 
 	if err := command.Start(); err != nil {
 		return nil, err
 	}
-	_ = result.Compact(source)(stdin) // if the process has died, Wait says so
+	_ = result.Compact(o)(stdin) // if the process has died, Wait says so
 	defer context.AfterFunc(ctx, func() { stdin.Close() })()
 
 	if err := command.Wait(); err != nil {
-		cause := fmt.Errorf("the run of seed %d ended with %w: %s", *source.Seed, err, strings.TrimPrefix(strings.TrimSpace(stderr.String()), "harness: "))
+		cause := fmt.Errorf("the run of seed %d ended with %w: %s", o.Seed, err, strings.TrimPrefix(strings.TrimSpace(stderr.String()), "harness: "))
 		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == exitBadInput {
 			return nil, RefusalError{cause}
 		}

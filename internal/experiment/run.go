@@ -49,19 +49,8 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) (*result.Ru
 // judge joins a run's records and gives the verdict on them.
 func judge(s *scenario.Scenario, records metrics.Records) *result.Run {
 	figures := metrics.Join(records, s.Measure)
-	records.Problems = slices.Concat(records.Problems, serviceProblems(s, records))
 	run := &result.Run{
-		Summary: result.Summary{
-			Format:   result.Format,
-			Scenario: s.Name,
-			Mode:     string(s.Mode),
-			Seed:     s.Seed,
-			Service:  s.Service != nil,
-			Metrics:  figures.Total,
-			Partners: map[string]metrics.Values{},
-			Problems: records.Problems,
-			Warnings: slices.Concat(s.Warnings, warnings(s, records)),
-		},
+		Summary:     summaryOf(s, records, figures),
 		Description: s.Description,
 		Version:     version.String(),
 		Started:     records.Started,
@@ -75,12 +64,30 @@ func judge(s *scenario.Scenario, records metrics.Records) *result.Run {
 	}
 	redact := s.Redactor().Text
 	for i, pair := range records.Pairs {
-		run.Partners[pair.Name] = figures.Partners[i].Values
 		run.Details = append(run.Details, detail(s.Partners[i], pair, figures.Partners[i].Samples, redact))
 	}
-	run.Checks = judgeChecks(s.Checks, &run.Summary)
-	run.Verdict = verdict(records, run.Checks)
 	return run
+}
+
+func summaryOf(s *scenario.Scenario, records metrics.Records, figures metrics.Figures) result.Summary {
+	records.Problems = slices.Concat(records.Problems, serviceProblems(s, records))
+	summary := result.Summary{
+		Format:   result.Format,
+		Scenario: s.Name,
+		Mode:     string(s.Mode),
+		Seed:     s.Seed,
+		Service:  s.Service != nil,
+		Metrics:  figures.Total,
+		Partners: map[string]metrics.Values{},
+		Problems: records.Problems,
+		Warnings: slices.Concat(s.Warnings, warnings(s, records)),
+	}
+	for i, pair := range records.Pairs {
+		summary.Partners[pair.Name] = figures.Partners[i].Values
+	}
+	summary.Checks = judgeChecks(s.Checks, &summary)
+	summary.Verdict = verdict(records, summary.Checks)
+	return summary
 }
 
 func judgeChecks(checks []metrics.Check, summary *result.Summary) []result.Check {

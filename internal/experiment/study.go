@@ -11,11 +11,16 @@ import (
 	"harness/internal/metrics"
 	"harness/internal/result"
 	"harness/internal/scenario"
+	"harness/internal/sim"
 	"harness/internal/version"
 )
 
 // maxTrials bounds variants × seeds.
 const maxTrials = 100_000
+
+// ballast makes the heap look larger while trials run, and is never touched. Most
+// trials keep so little that the garbage collector would take a third of their time.
+const ballast = 32 << 20
 
 // A Plan is a Study that is ready to run.
 type Plan struct {
@@ -106,6 +111,7 @@ func (p *Plan) Run(ctx context.Context, share Share, progress func(done, total i
 			live = append(live, j)
 		}
 	}
+	defer runtime.KeepAlive(make([]byte, ballast))
 	var mu sync.Mutex
 	done := 0
 	finished := func() {
@@ -136,18 +142,8 @@ func runJobs(ctx context.Context, jobs []job, atOnce int, finished func()) error
 }
 
 // run fills the job's own entry of its arm, so jobs need no lock and their order changes nothing.
-func (j job) run(ctx context.Context) (err error) {
-	seed := j.arm.FirstSeed + int64(j.trial)
-	var run *result.Run
-	if j.scenario.Mode == scenario.Sim {
-		seeded := *j.scenario
-		seeded.Seed = seed
-		run, err = Run(ctx, &seeded, Options{})
-	} else {
-		source := j.source
-		source.Seed = &seed
-		run, err = runInFreshProcess(ctx, source)
-	}
+func (j job) run(ctx context.Context) error {
+	run, err := j.play(ctx)
 	if err != nil || run.Verdict == metrics.Interrupted {
 		return err
 	}
@@ -163,6 +159,23 @@ func (j job) run(ctx context.Context) (err error) {
 		j.arm.Sample = sampleOf(run)
 	}
 	return nil
+}
+
+// play returns the job's run. Beyond an arm's first, it may have nothing but its Summary.
+func (j job) play(ctx context.Context) (*result.Run, error) {
+	seed := j.arm.FirstSeed + int64(j.trial)
+	if j.scenario.Mode == scenario.Live {
+		return runInFreshProcess(ctx, order{j.source, j.arm.Fingerprint, seed})
+	}
+	seeded := *j.scenario
+	if seeded.Seed = seed; j.trial == 0 {
+		return Run(ctx, &seeded, Options{})
+	}
+	records, err := sim.Run(ctx, &seeded, sim.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return &result.Run{Summary: summaryOf(&seeded, records, metrics.Join(records, seeded.Measure))}, nil
 }
 
 func sampleOf(run *result.Run) *result.Run {
