@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/shirou/gopsutil/v4/cpu"
+
 	"harness/internal/result"
 )
 
@@ -28,6 +30,15 @@ func pinned(core, program string, args ...string) *exec.Cmd {
 // repin moves a running process. Go adjusts its threads to that within a second.
 func repin(pid int, core string) {
 	check(exec.Command("taskset", "-a", "-p", "-c", core, strconv.Itoa(pid)).Run())
+}
+
+func coreTimes(core string) cpu.TimesStat { return must(cpu.Times(true))[must(strconv.Atoi(core))] }
+
+// busyShare returns how much of the time between two readings a core was at work.
+func busyShare(before, after cpu.TimesStat) float64 {
+	busy := func(t cpu.TimesStat) float64 { return t.User + t.System + t.Irq + t.Softirq }
+	worked := busy(after) - busy(before)
+	return worked / (worked + after.Idle - before.Idle)
 }
 
 // built returns the path of one of our programs, which make has built.

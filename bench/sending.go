@@ -25,6 +25,7 @@ const fullEngine = "\npolicy: {retry: {}, circuitBreaker: {core: {}}, bulkhead: 
 func sending(b *bench) {
 	url, stop := b.nginx(otherCore)
 	defer stop()
+	var serverBusy float64
 	rates := best(
 		func() float64 {
 			run, _ := b.run(fmt.Sprintf("load: {concurrency: %s, duration: %s}\npartners: {api: {url: %q}}", connections, loadTime, url) + fullEngine)
@@ -35,7 +36,11 @@ func sending(b *bench) {
 			return rate
 		},
 		func() float64 { return bombardier(url) },
-		func() float64 { return wrk(measuredCore, url) },
+		func() float64 {
+			before := coreTimes(otherCore)
+			defer func() { serverBusy = busyShare(before, coreTimes(otherCore)) }()
+			return wrk(measuredCore, url)
+		},
 	)
 	for i, tool := range []string{"harness", "vegeta", "bombardier", "wrk"} {
 		b.note("sending: "+tool, "%.0f/s", rates[i])
@@ -43,6 +48,8 @@ func sending(b *bench) {
 	b.atLeast("sending: harness ÷ vegeta", rates[0]/rates[1], 4)
 	b.note("sending: harness ÷ bombardier", "%.2f×", rates[0]/rates[2])
 	b.note("sending: harness ÷ wrk", "%.2f×", rates[0]/rates[3])
+	b.note("sending: wrk ÷ vegeta", "%.2f×", rates[3]/rates[1])
+	b.note("sending: nginx's core under wrk", "%.0f%% busy", 100*serverBusy)
 }
 
 // pacing compares what it costs to keep an easy rate.

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -12,12 +11,10 @@ import (
 	"syscall"
 	"time"
 
+	"harness/internal/quickio"
 	"harness/internal/units"
 	"harness/internal/wire"
 )
-
-// maxHead is the most that an answer's status line and headers may take.
-const maxHead = 16 << 10
 
 // A dialer makes sockets to one address.
 type dialer struct {
@@ -110,13 +107,14 @@ func (c *conn) carry(socket net.Conn, first wire.Request, w *worker) {
 	}
 	d.leave(now, w)
 
-	reader := bufio.NewReaderSize(socket, maxHead)
+	reader := quickio.NewReader(socket)
 	var decoder decoder
 	for reusable {
-		if _, err := reader.Peek(1); err != nil {
+		buffered, err := reader.Await()
+		if err != nil {
 			return
 		}
-		response, keepAlive, err := decoder.decode(reader, c.askedHead.Load())
+		response, keepAlive, err := decoder.decode(buffered, c.askedHead.Load())
 		if err != nil {
 			return
 		}

@@ -1,7 +1,6 @@
 package partner
 
 import (
-	"bufio"
 	"crypto/tls"
 	"io"
 	"net"
@@ -12,16 +11,13 @@ import (
 	"harness/internal/wire"
 )
 
-// maxHead is the most that a request's line and headers may take.
-const maxHead = 16 << 10
-
 // A conn is one caller's connection. Only its own goroutine reads and writes,
 // so a slow caller holds up no other.
 type conn struct {
 	door *door
 	// stream is the socket, or TLS over it. Only the socket is ever closed: the farewell of TLS can block.
 	socket, stream net.Conn
-	reader         *bufio.Reader
+	reader         *quickio.Reader
 	codec          codec
 	// midRequest is true from a request's first byte to its last, and hurried once that has a deadline.
 	midRequest, hurried bool
@@ -40,7 +36,7 @@ func newConn(d *door, socket net.Conn) *conn {
 	if d.tls != nil {
 		c.stream = tls.Server(c.stream, d.tls)
 	}
-	c.reader = bufio.NewReaderSize(c, maxHead)
+	c.reader = quickio.NewReader(c)
 	return c
 }
 
@@ -85,11 +81,12 @@ func (c *conn) serve() {
 }
 
 func (c *conn) readRequest() bool {
-	if _, err := c.reader.Peek(1); err != nil {
+	buffered, err := c.reader.Await()
+	if err != nil {
 		return false
 	}
 	c.midRequest = true
-	err := c.codec.read(c.reader, c)
+	err = c.codec.read(buffered, c)
 	if c.hurried {
 		_ = c.socket.SetReadDeadline(time.Time{})
 	}
@@ -134,8 +131,8 @@ func (c *conn) ask() *wire.Response {
 	}
 
 	// Reading on is the only way to notice that the caller has left. Pipelined requests stay buffered.
-	for err := error(nil); err == nil; {
-		_, err = c.reader.Peek(c.reader.Buffered() + 1)
+	for buffered, err := c.reader.Await(); err == nil; {
+		_, err = buffered.Peek(buffered.Buffered() + 1)
 	}
 	now = s.enter()
 	c.exchange.Left(now)

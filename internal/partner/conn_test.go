@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"harness/internal/faults"
+	"harness/internal/quickio"
 	"harness/internal/wire"
 )
 
@@ -32,7 +33,7 @@ func TestABadRequestIsRefusedAndHarmsNoOtherCaller(t *testing.T) {
 		"not HTTP":              {"\x00\x01 nonsense\r\n\r\n", 400},
 		"a length that is none": {post + "Content-Length: many\r\n\r\n", 400},
 		"a broken chunk":        {post + "Transfer-Encoding: chunked\r\n\r\nzz\r\n", 400},
-		"a huge header":         {post + "X-Pad: " + strings.Repeat("x", 2*maxHead) + "\r\n\r\n", 431},
+		"a huge header":         {post + "X-Pad: " + strings.Repeat("x", 2*quickio.MaxHead) + "\r\n\r\n", 431},
 		"a huge body":           {post + "Content-Length: 99999999\r\n\r\n" + strings.Repeat("x", 1<<16), 413},
 		"a huge chunk":          {post + "Transfer-Encoding: chunked\r\n\r\nffffff\r\n", 413},
 		"a head that stops":     {post, 408},

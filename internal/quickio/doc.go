@@ -1,2 +1,2 @@
-// Package quickio trims what the Go runtime adds to the small reads and writes of a socket.
+// Package quickio trims the time and memory that go into the small reads and writes of a socket.
 package quickio

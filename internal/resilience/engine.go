@@ -35,7 +35,7 @@ type engine struct {
 	// Breakers and idle connections start out here, so that most clients are one piece of memory.
 	firstBreaker [1]guard
 	firstIdle    [5]idleConn
-	_            [8]byte
+	_            [8]byte // to fill six cache lines
 }
 
 func newEngine(f *Fleet, client int) *engine {
