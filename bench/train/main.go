@@ -1,11 +1,12 @@
 // Command train writes the CPU profile that guides the compiler. It runs the
-// shipped scenarios in sim, and larger ones, none of which is a benchmark's input.
+// shipped scenarios in sim, some larger ones and a live one, none of which is a benchmark's input.
 //
 //	go run -trimpath ./train FILE
 package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io/fs"
 	"log"
@@ -17,6 +18,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"harness/internal/experiment"
+	"harness/internal/partner"
 	"harness/internal/scenario"
 	"harness/scenarios"
 )
@@ -38,11 +40,18 @@ func grown(clients, rate, duration string, set ...string) lesson {
 
 func main() {
 	log.SetFlags(0)
+	if os.Args[1] == partner.ChildCommand {
+		check(partner.ServeChild())
+		return
+	}
 	lessons := []lesson{
 		grown("50", "2000/s", "5m"),
 		grown("500", "500/s", "20m", "partners.payments.latency={distribution: exponential, mean: 80ms, p50: null, p99: null}"),
 		grown("30000", "60000/s", "15s", "partners.payments.latency={p50: 400ms, p99: 3s}", "policy.timeLimiter.timeoutDuration=5s"),
 		grown("200", "2000/s", "3m", `load.request={method: POST, body: '{"id":"${call.id}"}'}`),
+		{experiment.Source{Scenario: "outage", Mode: scenario.Live, Set: []string{
+			"load={rate: null, concurrency: 32}", "partners.payments={latency: null, capacity: null, faults: []}",
+		}}, 20 * time.Second},
 	}
 	names, err := fs.Glob(scenarios.Files, "*.yaml")
 	check(err)
@@ -60,7 +69,7 @@ func main() {
 }
 
 func (l lesson) run() {
-	l.Mode = scenario.Sim
+	l.Mode = cmp.Or(l.Mode, scenario.Sim)
 	s, err := l.Resolve()
 	check(err)
 	for start := time.Now(); time.Since(start) < l.length; s.Seed++ {

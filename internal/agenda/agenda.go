@@ -56,7 +56,7 @@ type Agenda struct {
 	fired   int // of the batch
 	since   heap
 	serial  uint64
-	// lead is how long before units.Forever the first entry is due.
+	// lead is how long before units.Forever the first entry is due, which makes 0 mean none.
 	lead time.Duration
 
 	// preloaded says how much of the batch was read ahead for.
@@ -77,7 +77,7 @@ func (a *Agenda) Set(t *Timer, at time.Duration, rank Rank, handler Handler) {
 	if e := (entry{at, t.order, t}); at < a.horizon {
 		a.since.push(e)
 		a.lead = max(a.lead, units.Forever-at)
-	} else if a.later.add(e); at < a.Next() {
+	} else if a.later.add(e); at < a.Next() { // seldom so, and unlike max the CPU can go on before it knows
 		a.lead = units.Forever - at
 	}
 }
@@ -129,17 +129,25 @@ const (
 func (a *Agenda) prepare() {
 	crowded := a.later.size+len(a.batch)-a.fired >= preloadFrom
 	if a.fired == len(a.batch) {
-		a.fired = 0
-		a.batch, a.horizon = a.later.takeFirst(a.batch[:0])
-		for limit := a.horizon + takenSpan; crowded && len(a.batch) < preloadSize && a.later.size > 0 && a.later.earliest() < limit; {
-			a.batch, a.horizon = a.later.takeFirst(a.batch)
-		}
+		a.takeBatch(crowded)
 	}
-	if a.preloaded = len(a.batch); !crowded {
-		return
+	if a.preloaded = len(a.batch); crowded {
+		a.preloaded = min(a.preloaded, a.fired+2*preloadSize)
+		a.preload(a.batch[a.fired:a.preloaded])
 	}
-	a.preloaded = min(a.preloaded, a.fired+2*preloadSize)
-	entries := a.batch[a.fired:a.preloaded]
+}
+
+// takeBatch takes the wheel's first bucket and, to have enough to preload, those that follow soon after.
+func (a *Agenda) takeBatch(crowded bool) {
+	a.fired = 0
+	a.batch, a.horizon = a.later.takeFirst(a.batch[:0])
+	limit := min(a.horizon+takenSpan, units.Forever)
+	for crowded && len(a.batch) < preloadSize && a.later.earliest() < limit {
+		a.batch, a.horizon = a.later.takeFirst(a.batch)
+	}
+}
+
+func (a *Agenda) preload(entries []entry) {
 	for _, e := range entries {
 		preload.Read(&a.ahead, e.timer)
 	}

@@ -74,6 +74,31 @@ func TestCrowdsOfTimersKeepTheirOrder(t *testing.T) {
 	assert.True(t, slices.Equal(set, fired))
 }
 
+func TestACrowdThatSetsItselfAgainFiresInOrderAndOnTime(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	var a Agenda
+	var last entry
+	fired := 0
+	var set func(timer *Timer, now time.Duration, times int)
+	set = func(timer *Timer, now time.Duration, times int) {
+		var e entry
+		e.at = now + time.Duration(random.Int64N(1000))<<(7*random.IntN(4))
+		a.Set(timer, e.at, Retry, Func(func(now time.Duration) {
+			require.True(t, now == e.at && last.before(e))
+			last = e
+			if fired++; times > 1 {
+				set(timer, now, times-1)
+			}
+		}))
+		e.order = timer.order
+	}
+	for range 3 * preloadFrom {
+		set(&Timer{}, 0, 5)
+	}
+	a.RunUntil(units.Forever)
+	assert.Equal(t, 3*preloadFrom*5, fired)
+}
+
 func TestDeadlinesExpireOnTimeUnlessStopped(t *testing.T) {
 	var a Agenda
 	var deadlines [4]Deadline

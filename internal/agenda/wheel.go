@@ -2,6 +2,7 @@ package agenda
 
 import (
 	"math/bits"
+	"slices"
 	"time"
 
 	"harness/internal/units"
@@ -104,6 +105,9 @@ func (w *wheel) takeFirst(taken []entry) (_ []entry, end time.Duration) {
 
 		span, before := time.Duration(1)<<(level*digitBits), len(taken)
 		isTaken := span == 1 || span <= takenSpan && b.size <= takenSize
+		if isTaken {
+			taken = slices.Grow(taken, b.size)
+		}
 		for block, left := b.first, b.size; left > 0; left -= blockSize {
 			if entries := block.entries[:min(left, blockSize)]; isTaken {
 				taken = append(taken, entries...)

@@ -35,7 +35,7 @@ func (o order) resolve() (*scenario.Scenario, error) {
 		return nil, err
 	}
 	if s.Fingerprint() != o.Fingerprint {
-		return nil, refusal("%s, or a file that it names, was changed while its seeds ran: run the command again", o.Source.Scenario)
+		return nil, refusal("the settings of %s were changed while its seeds ran: run the command again", o.Source.Scenario)
 	}
 	s.Seed = o.Seed
 	return s, nil

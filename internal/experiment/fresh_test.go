@@ -28,5 +28,5 @@ func TestALiveTrialRefusesFilesThatChangedDuringItsStudy(t *testing.T) {
 
 	save("policy.yaml", "retry: {maxAttempts: 4}")
 	_, err = trial.resolve()
-	assert.ErrorContains(t, err, "was changed while its seeds ran")
+	assert.ErrorContains(t, err, "were changed while its seeds ran")
 }

@@ -18,8 +18,8 @@ import (
 // maxTrials bounds variants × seeds.
 const maxTrials = 100_000
 
-// ballast makes the heap look larger while trials run, and is never touched. Most
-// trials keep so little that the garbage collector would take a third of their time.
+// ballast lets that much more garbage gather while trials run. Most keep so
+// little that the garbage collector would otherwise take a third of their time.
 const ballast = 32 << 20
 
 // A Plan is a Study that is ready to run.

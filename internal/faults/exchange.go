@@ -59,7 +59,7 @@ type passage struct {
 }
 
 func (x *Exchange) begin(p *Partner, r *Reading, replyTo Replier) {
-	if x.partner != p { // a connection may outlive a run
+	if x.partner != p { // a connection may outlive a run, whose crowds are of no more use then
 		*x = Exchange{partner: p}
 	}
 	x.passage = passage{}

@@ -9,18 +9,18 @@ import (
 // A Crowd is a Line for members that come and go all the time, and whose order
 // is seldom asked for. Each draws a numbered Ticket, and they are lined up only
 // on demand. So a member that is used again and again touches no memory but its
-// own. The zero value is empty.
+// own, and one that has left stays reachable for a while. The zero value is empty.
 type Crowd[T any] struct {
 	// roster lists who has joined since the last line-up, whether or not they have left.
 	roster []holder[T]
 	// line holds, from head on and in order, those who were present then.
-	line  []holder[T]
+	line  []stay[T]
 	head  int
 	drawn uint64
 	size  int
 }
 
-// A Ticket is embedded in a member, and good for one Crowd only. The member must never overwrite it.
+// A Ticket is embedded in a member, and good for one Crowd only. It must not be overwritten while that is in use.
 type Ticket struct {
 	// bits holds twice its number, which is 0 while the member is away, and the bit listed.
 	bits uint64
@@ -36,11 +36,15 @@ func (t *Ticket) Taken() bool { return t.number() != 0 }
 type holder[T any] struct {
 	member *T
 	ticket *Ticket
-	// number is the ticket's at the line-up.
+}
+
+// A stay is a holder with the number that it had at the line-up.
+type stay[T any] struct {
+	holder[T]
 	number uint64
 }
 
-func (h holder[T]) hasLeft() bool { return h.ticket.number() != h.number }
+func (s stay[T]) isOver() bool { return s.ticket.number() != s.number }
 
 // Len returns the number of members.
 func (c *Crowd[T]) Len() int { return c.size }
@@ -67,7 +71,7 @@ func (c *Crowd[T]) list(member *T, ticket *Ticket) {
 	if len(c.roster) == cap(c.roster) {
 		c.roster = slices.Grow(c.roster, len(c.roster)) // append's small steps would leave four times as much garbage
 	}
-	c.roster = append(c.roster, holder[T]{member: member, ticket: ticket})
+	c.roster = append(c.roster, holder[T]{member, ticket})
 }
 
 // Leave removes the member that has taken the ticket.
@@ -81,7 +85,7 @@ func (c *Crowd[T]) First() *T {
 	if c.size == 0 {
 		return nil
 	}
-	for c.head < len(c.line) && c.line[c.head].hasLeft() {
+	for c.head < len(c.line) && c.line[c.head].isOver() {
 		c.head++
 	}
 	if c.head == len(c.line) {
@@ -94,10 +98,10 @@ func (c *Crowd[T]) First() *T {
 // All yields the members in order. The crowd must not change meanwhile.
 func (c *Crowd[T]) All() iter.Seq[*T] {
 	return func(yield func(*T) bool) {
-		c.line, c.head = slices.DeleteFunc(c.line, holder[T].hasLeft), 0
+		c.line, c.head = slices.DeleteFunc(c.line, stay[T].isOver), 0
 		c.lineUp()
-		for _, h := range c.line {
-			if !yield(h.member) {
+		for _, s := range c.line {
+			if !yield(s.member) {
 				return
 			}
 		}
@@ -109,11 +113,10 @@ func (c *Crowd[T]) lineUp() {
 	back := len(c.line)
 	c.line = slices.Grow(c.line, min(c.size, len(c.roster)))
 	for _, h := range c.roster {
-		h.ticket.bits &^= listed
-		if h.number = h.ticket.number(); h.ticket.Taken() {
-			c.line = append(c.line, h)
+		if h.ticket.bits &^= listed; h.ticket.Taken() {
+			c.line = append(c.line, stay[T]{h, h.ticket.number()})
 		}
 	}
 	c.roster = slices.Delete(c.roster, 0, len(c.roster))
-	slices.SortFunc(c.line[back:], func(a, b holder[T]) int { return cmp.Compare(a.number, b.number) })
+	slices.SortFunc(c.line[back:], func(a, b stay[T]) int { return cmp.Compare(a.number, b.number) })
 }

@@ -20,7 +20,7 @@ func TestAQueueAgreesWithASlice(t *testing.T) {
 		case n < 300 || len(want) == 0:
 			q.Push(i)
 			want = append(want, i)
-			require.Equal(t, []int{want[0], i}, []int{*q.Front(), *q.Back()})
+			require.Equal(t, []int{want[0], i}, []int{*q.Front(), *q.At(q.Len() - 1)})
 		default:
 			require.Equal(t, want[0], q.Pop())
 			want = want[1:]

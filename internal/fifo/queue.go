@@ -17,9 +17,6 @@ func (q *Queue[T]) At(i int) *T { return &q.ring[(int(q.head)+i)&(len(q.ring)-1)
 // Front returns the oldest value. The queue must not be empty.
 func (q *Queue[T]) Front() *T { return &q.ring[q.head] }
 
-// Back returns the newest value. The queue must not be empty.
-func (q *Queue[T]) Back() *T { return q.At(q.Len() - 1) }
-
 // Push adds a value at the back.
 func (q *Queue[T]) Push(value T) {
 	if q.Len() == len(q.ring) {

@@ -46,7 +46,9 @@ func (r *Rows[R]) Recent(id wire.CallID) *R {
 }
 
 // recentIndex keeps the pages of different workloads apart.
-func recentIndex(id wire.CallID) int { return (int(id/RowsPerPage) + 31*id.Workload()) % recentPages }
+func recentIndex(id wire.CallID) uint64 {
+	return (id.Number()/RowsPerPage + 31*uint64(id.Workload())) % recentPages
+}
 
 func (r *Rows[R]) fetch(first wire.CallID) *[RowsPerPage]R {
 	if r.recent == nil {

@@ -40,7 +40,7 @@ func newConn(d *door, socket net.Conn) *conn {
 	return c
 }
 
-// Read gives a deadline only to a request that comes in pieces. Most come whole, and pay for none.
+// Read gives a deadline only to a request that takes more than one read. Most do not, and pay for none.
 func (c *conn) Read(p []byte) (int, error) {
 	if c.midRequest && !c.hurried {
 		c.hurried = true

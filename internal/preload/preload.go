@@ -8,8 +8,8 @@ import "unsafe"
 
 // A Source knows what memory is needed next when it is.
 type Source interface {
-	// Preload passes each such object to Read, and to Follow if it leads further.
-	// It should look only at what has been read for it.
+	// Preload passes each such object to Read, and to Then if it leads further.
+	// To look into an object that has not been read yet would be to wait for it.
 	Preload(*Batch)
 }
 

@@ -1,8 +1,10 @@
 package resilience
 
 import (
+	"strconv"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -51,4 +53,13 @@ func TestAGoodCallThroughRetryBreakersAndBulkheadAllocatesNothing(t *testing.T) 
 		conn.receiver.Receive(now, ok, &conn)
 	}))
 	assert.EqualValues(t, 1001, outcomes[metrics.Succeeded])
+}
+
+// Large sims wait on memory.
+func TestCallsAndEnginesFillWholeCacheLines(t *testing.T) {
+	if strconv.IntSize < 64 {
+		t.Skip("the layout is for 64-bit machines")
+	}
+	assert.EqualValues(t, 3*64, unsafe.Sizeof(Call{}))
+	assert.EqualValues(t, 6*64, unsafe.Sizeof(engine{}))
 }

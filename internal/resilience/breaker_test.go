@@ -220,3 +220,15 @@ func TestTheWindowAgreesWithAListOfAllResults(t *testing.T) {
 		}
 	}
 }
+
+func TestABusySecondEntersAndLeavesTheWindowWhole(t *testing.T) {
+	config := &BreakerConfig{WindowType: TimeBased, WindowSize: 2}
+	var w window
+	for range 1000 {
+		w.add(config, 0, tally{1, 1, 1})
+	}
+	w.add(config, second, tally{calls: 1})
+	assert.Equal(t, tally{1001, 1000, 1000}, w.total)
+	w.add(config, 2*second, tally{calls: 1})
+	assert.Equal(t, tally{calls: 2}, w.total)
+}

@@ -37,7 +37,7 @@ func (c *preloadedRetry) Preload(b *preload.Batch) {
 	}
 }
 
-// Preload comes a step after the engine was asked for, since that leads to the dialer.
+// Preload must wait for the engine, which leads to the dialer.
 func (c *resentCall) Preload(b *preload.Batch) {
 	if partner, ok := c.engine.fleet.env.Dialer.(wire.Preloader); ok {
 		partner.PreloadCall(b, c.ID)
@@ -53,7 +53,7 @@ func (e *preloadedEngine) Preload(b *preload.Batch) {
 	if idle := e.pool.idle; cap(idle) > len(e.firstIdle) {
 		preload.Read(b, &idle[:cap(idle)][max(len(idle)-1, 0)])
 	}
-	if len(e.breakers) == 1 {
+	if len(e.breakers) == len(e.firstBreaker) { // it was read with the engine
 		e.breakers[0].window.Preload(b)
 		return
 	}
@@ -66,7 +66,7 @@ func (e *preloadedEngine) Preload(b *preload.Batch) {
 func (w *window) Preload(b *preload.Batch) {
 	if w.older.Len() > 0 {
 		preload.Read(b, w.older.Front())
-		preload.Read(b, w.older.At(w.older.Len()))
+		preload.Read(b, w.older.At(w.older.Len())) // where the next goes
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package slab hands out objects from large blocks. They lie side by side and
-// start on cache lines, and the garbage collector sees a few blocks in place of a million objects.
+// Package slab hands out objects from large blocks. They lie side by side,
+// and the garbage collector sees a few blocks in place of a million objects.
 package slab
 
 import "iter"

@@ -1,0 +1,78 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	"harness/internal/agenda"
+	"harness/internal/faults"
+	"harness/internal/preload"
+	"harness/internal/slab"
+	"harness/internal/wire"
+)
+
+// An exchange carries a request to the partner and its answer back.
+type exchange struct {
+	faults.Exchange
+	conn     *conn
+	receiver wire.Receiver
+	response *wire.Response
+	timer    agenda.Timer
+	_        [16]byte // to fill four cache lines
+}
+
+func (x *exchange) Abandon(now time.Duration) {
+	x.timer.Stop()
+	x.Left(now)
+	x.conn.endpoint.exchanges.retire(x)
+}
+
+// Reply passes the answer on as an event of its own, since the engine may still be sending.
+func (x *exchange) Reply(now time.Duration, response *wire.Response) {
+	x.response = response
+	x.conn.endpoint.agenda.Set(&x.timer, now, agenda.Traffic, x)
+}
+
+func (x *exchange) Fire(now time.Duration) {
+	var reusable wire.Conn
+	if x.response.Failure == 0 {
+		reusable = x.conn
+	}
+	x.conn.endpoint.exchanges.retire(x)
+	x.receiver.Receive(now, x.response, reusable)
+}
+
+// Preload is for an exchange that is about to be answered.
+func (x *exchange) Preload(b *preload.Batch) {
+	preload.Read(b, x)
+	b.Then((*answeredExchange)(x))
+}
+
+type answeredExchange exchange
+
+func (x *answeredExchange) Preload(b *preload.Batch) { b.Follow(x.receiver) }
+
+// exchanges keeps an endpoint's for use after use, so that a steady load allocates none.
+type exchanges struct {
+	slab.Pool[exchange]
+	// lingering holds those whose caller left while the partner was at work.
+	lingering []*exchange
+}
+
+func (all *exchanges) retire(x *exchange) {
+	if all.putIfOver(x) {
+		return
+	}
+	if len(all.lingering) == cap(all.lingering) {
+		all.lingering = slices.DeleteFunc(all.lingering, all.putIfOver)
+		all.lingering = slices.Grow(all.lingering, len(all.lingering)) // so that this stays rare
+	}
+	all.lingering = append(all.lingering, x)
+}
+
+func (all *exchanges) putIfOver(x *exchange) bool {
+	if x.IsOver() {
+		all.Put(x)
+	}
+	return x.IsOver()
+}

@@ -1,0 +1,44 @@
+package sim
+
+import (
+	"strconv"
+	"testing"
+	"time"
+	"unsafe"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"harness/internal/faults"
+	"harness/internal/scenario"
+	"harness/internal/wire"
+)
+
+func TestAnExchangeFillsWholeCacheLines(t *testing.T) {
+	if strconv.IntSize < 64 {
+		t.Skip("the layout is for 64-bit machines")
+	}
+	assert.EqualValues(t, 4*64, unsafe.Sizeof(exchange{}))
+}
+
+func TestAbandonedExchangesAreUsedAgainThoughOneNeverEnds(t *testing.T) {
+	document, err := scenario.Parse("case.yaml", []byte("load: {burst: 1}\npartners: {api: {latency: 10ms, faults: [{latency: 24h, until: 1ms}]}}"))
+	require.NoError(t, err)
+	s, err := document.Resolve()
+	require.NoError(t, err)
+	var e endpoint
+	partners, err := faults.NewGroup(s.PartnerSide(wire.Run{}), []faults.Gate{&e})
+	require.NoError(t, err)
+	e.attach(partners.Partners[0], &partners.Agenda)
+
+	used := map[wire.Exchange]bool{}
+	for i := range 10_000 {
+		now := time.Duration(i) * time.Millisecond
+		partners.Agenda.RunUntil(now)
+		x := e.Dial().Send(now, wire.Request{Message: &wire.Message{Method: "GET", Path: "/"}, Call: wire.CallID(i + 1)}, nil)
+		x.Abandon(now)
+		used[x] = true
+	}
+	assert.Equal(t, 11, e.partner.Status().Working, "none is used again while it is at work")
+	assert.Less(t, len(used), 50)
+}
