@@ -32,7 +32,7 @@ var rows = []row{
 }
 
 // rounds is how often the sides of a row take turns. Each is judged by its best.
-const rounds = 3
+const rounds = 5
 
 // A bench is one run's scratch folder and its table.
 type bench struct {
