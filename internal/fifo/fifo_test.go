@@ -29,6 +29,15 @@ func TestAQueueAgreesWithASlice(t *testing.T) {
 	}
 }
 
+func membersOf[T any](line *Line[T]) (members []*T) {
+	for i := range line.seats.Len() {
+		if member := line.seats.At(i).member; member != nil {
+			members = append(members, member)
+		}
+	}
+	return members
+}
+
 func TestALineAgreesWithASlice(t *testing.T) {
 	type member struct{ place Place }
 	random := rand.New(rand.NewPCG(1, 1))
@@ -45,7 +54,7 @@ func TestALineAgreesWithASlice(t *testing.T) {
 			line.Join(m, &m.place)
 			want = append(want, m)
 		}
-		require.True(t, slices.Equal(want, slices.Collect(line.All())))
+		require.True(t, slices.Equal(want, membersOf(&line)))
 		require.Equal(t, len(want) == 0, line.First() == nil)
 		require.Less(t, line.seats.Len(), 110)
 	}

@@ -1,7 +1,5 @@
 package fifo
 
-import "iter"
-
 // A Place is a member's spot in a Line. The member embeds it, so leaving needs no search.
 type Place struct {
 	number uint32 // wraps; only differences are used
@@ -64,16 +62,5 @@ func (l *Line[T]) Leave(place *Place) {
 	for l.seats.Len() > 0 && l.seats.Front().member == nil {
 		l.seats.Pop()
 		l.first++
-	}
-}
-
-// All yields the members in order. The line must not change meanwhile.
-func (l *Line[T]) All() iter.Seq[*T] {
-	return func(yield func(*T) bool) {
-		for i := range l.seats.Len() {
-			if member := l.seats.At(i).member; member != nil && !yield(member) {
-				return
-			}
-		}
 	}
 }
