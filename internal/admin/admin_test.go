@@ -12,7 +12,7 @@ import (
 
 	"harness/internal/caller"
 	"harness/internal/event"
-	"harness/internal/scenario"
+	"harness/internal/scenario/scenariotest"
 	"harness/internal/wire"
 )
 
@@ -30,10 +30,7 @@ partners:
 // attached returns an API on a run whose calls have all been sent, and get no answer.
 func attached(t *testing.T) *API {
 	t.Helper()
-	document, err := scenario.Parse("test.yaml", []byte(stuck))
-	require.NoError(t, err)
-	s, err := document.Resolve()
-	require.NoError(t, err)
+	s := scenariotest.Resolve(t, stuck)
 	config := s.CallerSide(wire.Run{}, event.Outlets{}, 10_000)
 	for i := range config.Targets {
 		config.Targets[i].Dialer = mute{}

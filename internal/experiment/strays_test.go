@@ -7,12 +7,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"harness/internal/metrics"
+	"harness/internal/scenario/scenariotest"
 )
 
 func TestWithoutItsCallIDsARunSaysSoAndProvesNothing(t *testing.T) {
 	t.Setenv("TENANT", "hunter2")
 	for field, verdict := range map[string]metrics.Verdict{"order": metrics.Pass, "reference": metrics.Invalid} {
-		s := resolved(t, `
+		s := scenariotest.Resolve(t, `
 mode: sim
 load: {burst: 5, request: {method: POST, headers: {Authorization: Basic c2VjcmV0}, body: '{"order":"o-${call.id}","for":"${env.TENANT}"}'}}
 partners: {psp: {callId: {json: `+field+`}}}
@@ -34,7 +35,7 @@ checks: [duplicates == 0]`)
 }
 
 func TestAServiceThatPassesNoIDOnIsToldSo(t *testing.T) {
-	s := resolved(t, `
+	s := scenariotest.Resolve(t, `
 service: {command: shop --api-key s3cret}
 load: {burst: 5}
 partners: {stock: {}, psp: {faults: [{status: 504, attempts: [1]}]}}`)

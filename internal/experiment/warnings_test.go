@@ -7,21 +7,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"harness/internal/metrics"
-	"harness/internal/scenario"
+	"harness/internal/scenario/scenariotest"
 )
-
-func resolved(t *testing.T, text string) *scenario.Scenario {
-	t.Helper()
-	document, err := scenario.Parse("test.yaml", []byte(text))
-	require.NoError(t, err)
-	s, err := document.Resolve()
-	require.NoError(t, err)
-	return s
-}
 
 func TestAFaultAfterNoCommitIsWarnedOf(t *testing.T) {
 	for method, want := range map[string]int{"POST": 0, "PUT": 1} {
-		run, err := Run(t.Context(), resolved(t, `
+		run, err := Run(t.Context(), scenariotest.Resolve(t, `
 mode: sim
 load: {burst: 5, request: {method: `+method+`}}
 partners: {psp: {faults: [{status: 504, afterCommit: true}]}}`), Options{})
@@ -34,7 +25,7 @@ partners: {psp: {faults: [{status: 504, afterCommit: true}]}}`), Options{})
 }
 
 func TestAServerThatNeverSucceedsIsToldByItsAnswers(t *testing.T) {
-	s := resolved(t, "service: {command: shop}\nload: {burst: 5}\npartners: {psp: {}}")
+	s := scenariotest.Resolve(t, "service: {command: shop}\nload: {burst: 5}\npartners: {psp: {}}")
 	caller := &metrics.CallerRecord{}
 	caller.Answers.Add(404, 3)
 	caller.Errors.Refused = 2
@@ -46,7 +37,7 @@ func TestAServerThatNeverSucceedsIsToldByItsAnswers(t *testing.T) {
 }
 
 func TestAServiceIsToldThatRefusedConnectsAreNotCounted(t *testing.T) {
-	s := resolved(t, "service: {command: shop}\nload: {burst: 5}\npartners: {psp: {}}")
+	s := scenariotest.Resolve(t, "service: {command: shop}\nload: {burst: 5}\npartners: {psp: {}}")
 	caller, psp := &metrics.CallerRecord{}, &metrics.PartnerRecord{}
 	caller.Service, psp.Refused = true, true
 	found := warnings(s, metrics.Records{Pairs: []metrics.Pair{{Name: "psp", Caller: caller, Partner: psp}}})

@@ -6,17 +6,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"harness/internal/scenario"
+	"harness/internal/scenario/scenariotest"
 	"harness/internal/sim"
 )
 
 // traitsSeen runs the engine with a known policy in virtual time, and returns what the partner made of it.
 func traitsSeen(t *testing.T, policy, fault string) map[string]string {
-	document, err := scenario.Parse("test.yaml", []byte("{mode: sim, load: {rate: 100/s, duration: 5s, request: {method: POST}}, policy: {"+policy+
-		"}, partners: {p: {latency: {distribution: uniform, max: 80ms}, network: 3ms, faults: ["+fault+"]}}}"))
-	require.NoError(t, err)
-	s, err := document.Resolve()
-	require.NoError(t, err)
+	s := scenariotest.Resolve(t, "{mode: sim, load: {rate: 100/s, duration: 5s, request: {method: POST}}, policy: {"+policy+
+		"}, partners: {p: {latency: {distribution: uniform, max: 80ms}, network: 3ms, faults: ["+fault+"]}}}")
 	records, err := sim.Run(t.Context(), s, sim.Options{Watch: true})
 	require.NoError(t, err)
 	seen := map[string]string{}

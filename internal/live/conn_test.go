@@ -20,6 +20,7 @@ import (
 	"harness/internal/hosts"
 	"harness/internal/metrics"
 	"harness/internal/partner"
+	"harness/internal/scenario/scenariotest"
 	"harness/internal/wire"
 )
 
@@ -36,7 +37,7 @@ func against(t *testing.T, text string, handler http.HandlerFunc) (record *metri
 	server.Start()
 	defer server.Close()
 
-	config := resolve(t, text+"\npartners: {api: {}}").CallerSide(wire.Run{ID: partner.NewRunID(), Start: time.Now()}, event.Outlets{}, 1000)
+	config := scenariotest.Resolve(t, text+"\npartners: {api: {}}").CallerSide(wire.Run{ID: partner.NewRunID(), Start: time.Now()}, event.Outlets{}, 1000)
 	d, err := newDriver(config, []endpoint{newEndpoint(&url.URL{Host: server.Listener.Addr().String()}, nil, hosts.Guard{})})
 	require.NoError(t, err)
 	d.start()

@@ -13,6 +13,7 @@ import (
 	"harness/internal/metrics"
 	"harness/internal/partner"
 	"harness/internal/scenario"
+	"harness/internal/scenario/scenariotest"
 	"harness/internal/sim"
 )
 
@@ -26,15 +27,6 @@ func TestMain(m *testing.M) {
 	os.Setenv("GORACE", "atexit_sleep_ms=0") // or each child lingers for a second
 	// A fake served in this process starts fasthttp's clock, which never stops.
 	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/valyala/fasthttp.updateServerDate.func1"))
-}
-
-func resolve(t *testing.T, text string) *scenario.Scenario {
-	t.Helper()
-	document, err := scenario.Parse("test.yaml", []byte(text))
-	require.NoError(t, err)
-	s, err := document.Resolve()
-	require.NoError(t, err)
-	return s
 }
 
 func runLive(t *testing.T, s *scenario.Scenario) metrics.Values {
@@ -124,7 +116,7 @@ func TestCountsAreExactlyThoseOfTheSim(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := resolve(t, test.scenario)
+			s := scenariotest.Resolve(t, test.scenario)
 			records, err := sim.Run(t.Context(), s, sim.Options{})
 			require.NoError(t, err)
 			virtual, live := metrics.Join(records, s.Measure).Total, runLive(t, s)
@@ -140,7 +132,7 @@ func TestCountsAreExactlyThoseOfTheSim(t *testing.T) {
 
 func TestLiveRunMeasuresItsOwnProcess(t *testing.T) {
 	t.Parallel()
-	live := runLive(t, resolve(t, "load: {concurrency: 4, duration: 300ms}\npartners: {api: {}}"))
+	live := runLive(t, scenariotest.Resolve(t, "load: {concurrency: 4, duration: 300ms}\npartners: {api: {}}"))
 	for _, name := range []metrics.Name{"succeeded", "cpuSeconds", "cpuPeak", "rssPeak", "heapPeak", "goroutinesPeak", "threadsPeak"} {
 		assert.Positive(t, float64(live[name]), name)
 	}
@@ -150,7 +142,7 @@ func TestRunThatIsInterruptedBeforeItStartsStillHasRecords(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	records, err := Run(ctx, resolve(t, "load: {rate: 1/s, duration: 1h}\npartners: {api: {}}"), Options{})
+	records, err := Run(ctx, scenariotest.Resolve(t, "load: {rate: 1/s, duration: 1h}\npartners: {api: {}}"), Options{})
 	require.NoError(t, err)
 	assert.True(t, records.Interrupted)
 	assert.NotNil(t, records.Pairs[0].Partner)

@@ -24,6 +24,7 @@ import (
 	"harness/internal/hosts"
 	"harness/internal/metrics"
 	"harness/internal/partner"
+	"harness/internal/scenario/scenariotest"
 )
 
 func writeFile(t *testing.T, name, content string) string {
@@ -54,7 +55,7 @@ func TestARealServerIsCalledUnderItsBasePathAndNeedsNoChild(t *testing.T) {
 	var seen journal
 	server := httptest.NewServer(&seen)
 	defer server.Close()
-	s := resolve(t, "load: {burst: 1, request: {path: /old}}\npartners: {api: {url: "+server.URL+"/v1/}}"+oneAtATime)
+	s := scenariotest.Resolve(t, "load: {burst: 1, request: {path: /old}}\npartners: {api: {url: "+server.URL+"/v1/}}"+oneAtATime)
 
 	partners, err := openPartners(t.Context(), s, hosts.Guard{})
 	require.NoError(t, err)
@@ -68,7 +69,7 @@ func TestTargetsAreSentInTurn(t *testing.T) {
 	server := httptest.NewServer(&seen)
 	defer server.Close()
 	targets := writeFile(t, "targets", `{"method":"GET","url":"`+server.URL+`/v1/a?b=c"}`+"\n"+`{"method":"POST","url":"`+server.URL+`/v1/d","body":"aGk="}`)
-	runLive(t, resolve(t, "load: {burst: 3, targets: "+targets+"}\npartners: {api: {url: "+server.URL+"/v1}}"+oneAtATime))
+	runLive(t, scenariotest.Resolve(t, "load: {burst: 3, targets: "+targets+"}\npartners: {api: {url: "+server.URL+"/v1}}"+oneAtATime))
 	assert.Equal(t, []string{"GET /v1/a?b=c ", "POST /v1/d hi", "GET /v1/a?b=c "}, seen.lines)
 }
 
@@ -80,14 +81,14 @@ func TestHTTPSIsVerified(t *testing.T) {
 	defer server.Close()
 	text := "load: {burst: 3}\npartners: {api: {url: " + server.URL + "%s}}" + oneAtATime
 
-	records, err := Run(t.Context(), resolve(t, fmt.Sprintf(text, "")), Options{})
+	records, err := Run(t.Context(), scenariotest.Resolve(t, fmt.Sprintf(text, "")), Options{})
 	require.NoError(t, err)
 	require.Len(t, records.Problems, 1)
 	assert.Contains(t, records.Problems[0], "certificate")
 	assert.Empty(t, seen.lines)
 
 	ca := writeFile(t, "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
-	assertMetrics(t, metrics.Values{"succeeded": 3}, runLive(t, resolve(t, fmt.Sprintf(text, ", ca: "+ca))))
+	assertMetrics(t, metrics.Values{"succeeded": 3}, runLive(t, scenariotest.Resolve(t, fmt.Sprintf(text, ", ca: "+ca))))
 }
 
 func TestARunningFakeTakesTheScenariosFaultsAndGivesItsRecord(t *testing.T) {
@@ -98,7 +99,7 @@ func TestARunningFakeTakesTheScenariosFaultsAndGivesItsRecord(t *testing.T) {
 	control, err := api.Serve("127.0.0.1:0", "sesame", fake.Control())
 	require.NoError(t, err)
 	defer control.Close()
-	s := resolve(t, fmt.Sprintf(`load: [{partner: near, burst: 2}, {partner: far, burst: 5}]
+	s := scenariotest.Resolve(t, fmt.Sprintf(`load: [{partner: near, burst: 2}, {partner: far, burst: 5}]
 policy: {timeLimiter: {timeoutDuration: 20s}, retry: {waitDuration: 1ms}}
 partners: {far: {url: "http://%s", control: "http://%s", faults: [{status: 503, attempts: [1]}]}, near: {}}`, bound[0].Address, control.Address))
 
@@ -125,7 +126,7 @@ func TestTheRunStartsOnlyOnceASlowFakeHasHeardOfIt(t *testing.T) {
 	}))
 	defer control.Close()
 
-	records, err := Run(t.Context(), resolve(t, fmt.Sprintf("load: {burst: 3}\npartners: {far: {url: %s, control: %s}}", bound[0].URL(), control.URL)+oneAtATime), Options{})
+	records, err := Run(t.Context(), scenariotest.Resolve(t, fmt.Sprintf("load: {burst: 3}\npartners: {far: {url: %s, control: %s}}", bound[0].URL(), control.URL)+oneAtATime), Options{})
 	require.NoError(t, err)
 	assert.True(t, records.Started.After(<-heard))
 	assert.EqualValues(t, 3, records.Pairs[0].Partner.Received)
@@ -150,7 +151,7 @@ func TestAnotherHostIsRefusedBeforeAnythingIsSent(t *testing.T) {
 		"load.0.targets":        "load: {burst: 1, targets: " + writeFile(t, "targets", "GET http://far.test/") + "}\npartners: {api: {}}",
 	} {
 		var asked atomic.Value
-		_, err := Run(t.Context(), resolve(t, text), standIn(&asked, "other.test"))
+		_, err := Run(t.Context(), scenariotest.Resolve(t, text), standIn(&asked, "other.test"))
 		require.ErrorAs(t, err, &SetupError{}, key)
 		require.ErrorContains(t, err, key+": far.test is not a loopback host")
 		assert.Nil(t, asked.Load(), key)
@@ -159,7 +160,7 @@ func TestAnotherHostIsRefusedBeforeAnythingIsSent(t *testing.T) {
 
 func TestAnAllowedHostIsDialledThroughTheGuard(t *testing.T) {
 	var asked atomic.Value
-	_, err := Run(t.Context(), resolve(t, "load: {burst: 1}\npartners: {api: {url: https://far.test}}"+oneAtATime), standIn(&asked, "far.test"))
+	_, err := Run(t.Context(), scenariotest.Resolve(t, "load: {burst: 1}\npartners: {api: {url: https://far.test}}"+oneAtATime), standIn(&asked, "far.test"))
 	require.NoError(t, err)
 	assert.Equal(t, "far.test:443", asked.Load())
 }

@@ -8,10 +8,11 @@ import (
 
 	"harness/internal/metrics"
 	"harness/internal/scenario"
+	"harness/internal/scenario/scenariotest"
 )
 
 func TestHealthChecksOnSocketsMoveTheCallsAndAreNoArrivals(t *testing.T) {
-	s := resolve(t, `
+	s := scenariotest.Resolve(t, `
 load: {burst: 5, request: {method: POST}}
 partners: {p: {regions: [{name: east, faults: [{process: crash}]}, {name: west}]}}
 policy:
@@ -26,7 +27,7 @@ policy:
 }
 
 func TestAServiceIsToldTheAddressOfEachRegion(t *testing.T) {
-	s := resolve(t, `
+	s := scenariotest.Resolve(t, `
 service: {command: [checkout, "${partners.p.url}", "${partners.p.regions.east.url}", "${partners.p.regions.west.url}"]}
 load: {burst: 1}
 partners: {first: {}, p: {regions: [{name: east}, {name: west}]}}`)

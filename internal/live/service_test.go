@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"harness/internal/metrics"
+	"harness/internal/scenario/scenariotest"
 	"harness/internal/wire"
 )
 
@@ -44,7 +45,7 @@ func (b *bench) run(t *testing.T, keys, faults, rest string, handler http.Handle
 	server := httptest.NewUnstartedServer(handler) // until the handler can know the fakes' addresses
 	defer server.Close()
 	defer b.background.Wait()
-	s := resolve(t, fmt.Sprintf("service: {url: http://%s, %s}\npartners: {psp: {listen: 9001, faults: [%s]}, rates: {listen: 9002}}\n%s", server.Listener.Addr(), keys, faults, rest))
+	s := scenariotest.Resolve(t, fmt.Sprintf("service: {url: http://%s, %s}\npartners: {psp: {listen: 9001, faults: [%s]}, rates: {listen: 9002}}\n%s", server.Listener.Addr(), keys, faults, rest))
 	s.Partners[0].Listen, s.Partners[1].Listen = "", "" // this service can be told free ports
 	stage, err := openStage(t.Context(), s, Options{})
 	require.NoError(t, err)

@@ -17,6 +17,7 @@ import (
 
 	"harness/internal/event"
 	"harness/internal/scenario"
+	"harness/internal/scenario/scenariotest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -24,14 +25,10 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // notifying returns a scenario whose two partners share these keys.
 func notifying(t *testing.T, mode scenario.Mode, keys string) *scenario.Scenario {
 	t.Helper()
-	document, err := scenario.Parse("test.yaml", []byte(`
+	return scenariotest.Resolve(t, `
 load: {partner: api, burst: 1}
 partners: {api: {}, other: {}}
-policy: {notifications: {recipients: [ops@example.com], `+keys+`}}`))
-	require.NoError(t, err)
-	s, err := document.Resolve(scenario.WithMode(mode))
-	require.NoError(t, err)
-	return s
+policy: {notifications: {recipients: [ops@example.com], `+keys+`}}`, scenario.WithMode(mode))
 }
 
 // silent returns a listener that never answers, and the keys that send to it in both ways.

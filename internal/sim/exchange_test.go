@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"harness/internal/faults"
-	"harness/internal/scenario"
+	"harness/internal/scenario/scenariotest"
 	"harness/internal/wire"
 )
 
@@ -22,10 +22,7 @@ func TestAnExchangeFillsWholeCacheLines(t *testing.T) {
 }
 
 func TestAbandonedExchangesAreUsedAgainThoughOneNeverEnds(t *testing.T) {
-	document, err := scenario.Parse("case.yaml", []byte("load: {burst: 1}\npartners: {api: {latency: 10ms, faults: [{latency: 24h, until: 1ms}]}}"))
-	require.NoError(t, err)
-	s, err := document.Resolve()
-	require.NoError(t, err)
+	s := scenariotest.Resolve(t, "load: {burst: 1}\npartners: {api: {latency: 10ms, faults: [{latency: 24h, until: 1ms}]}}")
 	var e endpoint
 	partners, err := faults.NewGroup(s.PartnerSide(wire.Run{}), []faults.Gate{&e})
 	require.NoError(t, err)

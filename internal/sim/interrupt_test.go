@@ -8,15 +8,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"harness/internal/metrics"
-	"harness/internal/scenario"
+	"harness/internal/scenario/scenariotest"
 	"harness/internal/sim"
 )
 
 func TestAnInterruptionCutsAHugeBurstShort(t *testing.T) {
-	document, err := scenario.Parse("s.yaml", []byte("mode: sim\nload: {burst: 1000000}\npartners: {api: {}}"))
-	require.NoError(t, err)
-	s, err := document.Resolve()
-	require.NoError(t, err)
+	s := scenariotest.Resolve(t, "mode: sim\nload: {burst: 1000000}\npartners: {api: {}}")
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
 

@@ -13,16 +13,13 @@ import (
 	"harness/internal/event"
 	"harness/internal/metrics"
 	"harness/internal/scenario"
+	"harness/internal/scenario/scenariotest"
 	"harness/internal/sim"
 )
 
 func resolve(t *testing.T, text string, overlays ...scenario.Overlay) *scenario.Scenario {
 	t.Helper()
-	document, err := scenario.Parse("case.yaml", []byte(text))
-	require.NoError(t, err)
-	s, err := document.Resolve(append(overlays, scenario.WithMode(scenario.Sim))...)
-	require.NoError(t, err)
-	return s
+	return scenariotest.Resolve(t, text, append(overlays, scenario.WithMode(scenario.Sim))...)
 }
 
 func run(t *testing.T, s *scenario.Scenario, outlets event.Outlets) (metrics.Records, metrics.Figures) {
