@@ -90,6 +90,11 @@ func best(sides ...func() float64) []float64 {
 	return figures
 }
 
+// least is best for one side whose lowest figure counts.
+func least(side func() float64) float64 {
+	return 1 / best(func() float64 { return 1 / side() })[0]
+}
+
 // A benchmark that cannot run has nothing to report. A panic, unlike an exit, still stops the servers.
 func check(err error) {
 	if err != nil {

@@ -25,7 +25,7 @@ func opening(b *bench) {
 		out := must(os.MkdirTemp(b.scratch, "report"))
 		finish(exec.Command(built("harness"), append(args, "--out", out)...), nil)
 		page := filepath.Join(out, "report.html")
-		quickest := 1 / best(func() float64 { return 1 / millisecondsToOpen(browser, page) })[0]
+		quickest := least(func() float64 { return millisecondsToOpen(browser, page) })
 		b.note("opening: "+name, "%.0f ms, %.1f MB", quickest, float64(must(os.Stat(page)).Size())/1e6)
 	}
 	open("the demo", "run", "demo", "--mode", "sim")

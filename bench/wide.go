@@ -81,10 +81,10 @@ func everyFeature(b *bench) {
 	b.note("compare: two cores against one", "%.2f×", one.wall.Seconds()/two.wall.Seconds())
 
 	quickest := func(args ...string) float64 {
-		return 1000 / best(func() float64 {
+		return 1000 * least(func() float64 {
 			_, used := finish(exec.Command(built("harness"), args...), nil)
-			return 1 / used.wall.Seconds()
-		})[0]
+			return used.wall.Seconds()
+		})
 	}
 	out := must(os.MkdirTemp(b.scratch, "demo"))
 	b.note("start-up", "%.0f ms", quickest("--version"))

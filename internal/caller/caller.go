@@ -95,11 +95,8 @@ type Caller struct {
 
 // New returns a caller at time 0, with its first calls on its Agenda.
 func New(config Config) (*Caller, error) {
-	c := &Caller{config: config}
+	c := &Caller{config: config, loadEnd: load.End(config.Load)}
 	draws := draw.Seed(config.Run.Seed)
-	for _, workload := range config.Load {
-		c.loadEnd = max(c.loadEnd, workload.End())
-	}
 	for _, t := range config.Targets {
 		target, err := c.newTarget(t, draws.Named("caller").Named(t.Name))
 		if err != nil {

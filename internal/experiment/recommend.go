@@ -65,13 +65,11 @@ func mean(arm *result.Arm, name metrics.Name) metrics.Value {
 	return estimate(valuesOf(arm, name)).Mean
 }
 
-func direction(name metrics.Name) metrics.Value { return metrics.Value(name.Definition().Worse) }
-
 // ranked returns the arms from best to worst by their mean. Those without one come last.
 func ranked(arms []*result.Arm, name metrics.Name) []*result.Arm {
 	goodness := map[*result.Arm]metrics.Value{}
 	for _, arm := range arms {
-		goodness[arm] = -direction(name) * mean(arm, name)
+		goodness[arm] = -name.Direction() * mean(arm, name)
 	}
 	return slices.SortedStableFunc(slices.Values(arms), func(a, b *result.Arm) int { return cmp.Compare(goodness[b], goodness[a]) })
 }
@@ -79,7 +77,7 @@ func ranked(arms []*result.Arm, name metrics.Name) []*result.Arm {
 // clearlyBetter reports whether the 95% interval of the paired difference is wholly on a's side.
 func clearlyBetter(a, b *result.Arm, name metrics.Name) bool {
 	change := estimate(changes(valuesOf(a, name), valuesOf(b, name)))
-	return direction(name)*change.Mean-margin(change, 0.975) > 0
+	return name.Direction()*change.Mean-margin(change, 0.975) > 0
 }
 
 // price lists the costs by which the best candidate clearly beats the winner, by over 1%, the largest share first.

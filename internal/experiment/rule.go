@@ -60,7 +60,7 @@ func measureChange(tolerance result.Tolerance, before, after []metrics.Value) re
 		}
 		g.Verdict = graver(g.Verdict, metrics.Pass)
 		// From "never" to "never" this is no number, and so not worse.
-		worse := direction(tolerance.Metric) * (after[i] - before[i])
+		worse := tolerance.Metric.Direction() * (after[i] - before[i])
 		if worse > worst {
 			worst, g.WorstSeed, g.Verdict = worse, int64(i), metrics.Inconclusive
 		}
@@ -72,7 +72,7 @@ func measureChange(tolerance result.Tolerance, before, after []metrics.Value) re
 }
 
 func decide(g *result.GatedMetric, confidence float64) {
-	worse := direction(g.Metric) * g.Change.Mean
+	worse := g.Metric.Direction() * g.Change.Mean
 	switch excess := worse - g.Allowed; {
 	case g.TurnedNever > 0 || excess-margin(g.Change, confidence) > 0:
 		g.Verdict = metrics.Fail

@@ -31,10 +31,7 @@ func Exhibits(entrants []Entrant) (exhibits []Exhibit) {
 		}
 	}
 	for i, exhibit := range exhibits {
-		timeline := exhibit.Partner.Arrivals.Timeline
-		for timeline.Step < max(stored, slices.Min(fit)) {
-			timeline = timeline.Coarser()
-		}
+		timeline := exhibit.Partner.Arrivals.Timeline.CoarsenedTo(max(stored, slices.Min(fit)))
 		exhibits[i].Arrivals = arrivalSeries(timeline, exhibit.Sample.Duration)
 	}
 	return exhibits

@@ -152,7 +152,7 @@ func Outcome(g result.GatedMetric) string {
 
 // WorseSeeds counts the seeds on which a metric got worse, by however little.
 func WorseSeeds(g result.GatedMetric) (n int) {
-	direction := metrics.Value(g.Metric.Definition().Worse)
+	direction := g.Metric.Direction()
 	for i, before := range g.BaselineValues {
 		if direction*(g.HeadValues[i]-before) > 0 {
 			n++
@@ -182,7 +182,7 @@ func Judgement(g result.GatedMetric) string {
 	if g.Verdict == metrics.Fail {
 		return text
 	}
-	direction := metrics.Value(g.Metric.Definition().Worse)
+	direction := g.Metric.Direction()
 	if min(direction*g.Change.Low, direction*g.Change.High) > g.Allowed {
 		text += " That looks like a regression, but a gate that judges several metrics needs more evidence to fail one."
 	} else if g.Change.N > 1 {
@@ -220,7 +220,7 @@ func allowance(g result.GatedMetric) string {
 
 // WorstSeeds returns the indexes of the n seeds on which a metric got worse by most, in order.
 func WorstSeeds(g result.GatedMetric, n int) []int {
-	direction := metrics.Value(g.Metric.Definition().Worse)
+	direction := g.Metric.Direction()
 	indexes, worse := make([]int, len(g.HeadValues)), make([]metrics.Value, len(g.HeadValues))
 	for i, after := range g.HeadValues {
 		indexes[i], worse[i] = i, direction*(after-g.BaselineValues[i])

@@ -130,10 +130,7 @@ func Regions(run *result.Run, p *result.Partner) Series[RegionFrames] {
 			}
 		}
 	}
-	for step := Arrivals(run, p).Step; all.Step > 0 && all.Step < step; {
-		all = all.Coarser()
-	}
-	return cut(all, run.Duration)
+	return cut(all.CoarsenedTo(Arrivals(run, p).Step), run.Duration)
 }
 
 // RegionFrames is one stretch of time in every region.

@@ -25,13 +25,7 @@ func share[N number](part, whole N) units.Share { return units.Share(part) / uni
 
 func duration(d time.Duration) string { return units.HumanDuration(d) }
 
-// list writes "a", "a and b" or "a, b and c".
-func list(items []string) string {
-	if last := len(items) - 1; last > 0 {
-		return strings.Join(items[:last], ", ") + " and " + items[last]
-	}
-	return strings.Join(items, "")
-}
+func list(items []string) string { return units.List(items, "and") }
 
 // sentence joins clauses, leaving out the empty ones.
 func sentence(clauses ...string) string {

@@ -102,3 +102,11 @@ func (r Request) IsWrite() bool { return (&wire.Message{Method: r.Method}).IsWri
 
 // End returns when the workload is over.
 func (w *Workload) End() time.Duration { return w.From + w.Duration }
+
+// End returns when the last of the workloads is over.
+func End(workloads []Workload) (end time.Duration) {
+	for _, w := range workloads {
+		end = max(end, w.End())
+	}
+	return end
+}

@@ -143,14 +143,7 @@ func (f Footprint) plus(other Footprint) Footprint {
 // beside joins two series of the same time, at the coarser of their steps.
 func (t Timeline[F]) beside(other Timeline[F], join func(a, b F) F) Timeline[F] {
 	step := max(t.Step, other.Step)
-	return Timeline[F]{step, zip(t.framesAt(step), other.framesAt(step), join)}
-}
-
-func (t Timeline[F]) framesAt(step time.Duration) []F {
-	for 0 < t.Step && t.Step < step {
-		t = t.Coarser()
-	}
-	return t.Frames
+	return Timeline[F]{step, zip(t.CoarsenedTo(step).Frames, other.CoarsenedTo(step).Frames, join)}
 }
 
 // zip joins two lists entry by entry. What only the longer has stays as it is.

@@ -163,5 +163,8 @@ func (n Name) Definition() Metric {
 	return metric
 }
 
+// Direction returns the factor that makes a change of the named metric into how much worse it got.
+func (n Name) Direction() Value { return Value(n.Definition().Worse) }
+
 // Format writes a value of the named metric for a reader.
 func (n Name) Format(v Value) string { return n.Definition().Unit.Format(v) }

@@ -88,3 +88,11 @@ func (t *Timeline[F]) Coarser() Timeline[F] {
 	}
 	return coarse
 }
+
+// CoarsenedTo returns the same series at a step of at least that length, unless it is empty.
+func (t Timeline[F]) CoarsenedTo(step time.Duration) Timeline[F] {
+	for 0 < t.Step && t.Step < step {
+		t = t.Coarser()
+	}
+	return t
+}

@@ -54,8 +54,8 @@ func Serve(s *scenario.Scenario, options Options) (*Standalone, error) {
 		if p.URL == "" {
 			fakes = append(fakes, i)
 		}
-		if host := s.URL(p.Upstream, nil).Hostname(); p.Upstream != "" && options.Hosts.Check(host) != nil {
-			return nil, fmt.Errorf("partners.%s.upstream: %w", p.Name, options.Hosts.Check(host))
+		if err := options.Hosts.Check(s.URL(p.Upstream, nil).Hostname()); p.Upstream != "" && err != nil {
+			return nil, fmt.Errorf("partners.%s.upstream: %w", p.Name, err)
 		}
 	}
 	if len(fakes) == 0 {

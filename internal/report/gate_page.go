@@ -109,7 +109,7 @@ func toleranceScale(g result.GatedMetric) func(metrics.Value) float64 {
 		unit = max(math.Abs(float64(g.Change.Mean)), math.SmallestNonzeroFloat32)
 	}
 	return func(v metrics.Value) float64 {
-		worse := float64(g.Metric.Definition().Worse) * float64(v)
+		worse := float64(g.Metric.Direction() * v)
 		if worse == 0 {
 			return 50
 		}

@@ -51,7 +51,7 @@ func allowedCell(g result.GatedMetric) string {
 
 // allowedChange is the tolerance, signed in the direction in which the metric gets worse.
 func allowedChange(g result.GatedMetric) metrics.Value {
-	return metrics.Value(g.Metric.Definition().Worse) * g.Allowed
+	return g.Metric.Direction() * g.Allowed
 }
 
 func gateSetting(s *result.GatedScenario) []string {

@@ -45,7 +45,7 @@ func assumedBy(policy resilience.Policy, written *node, writes bool) []string {
 			}
 		}
 		if caps != nil {
-			list = append(list, "wait cap "+listed(caps, "and"))
+			list = append(list, "wait cap "+units.List(caps, "and"))
 		}
 	}
 	if !written.get("timeLimiter", "timeoutDuration").given() {

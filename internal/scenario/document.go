@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"harness/internal/resilience4j"
+	"harness/internal/units"
 )
 
 // A Document is a scenario or a policy file as it was written. It may be
@@ -34,7 +35,7 @@ func Open(ref string) (*Document, error) {
 		builtins := builtinNames(builtinScenarios)
 		hint := didYouMean(stem(ref), builtins)
 		if hint == "" {
-			hint = "; the built-in ones are " + listed(builtins, "and")
+			hint = "; the built-in ones are " + units.List(builtins, "and")
 		}
 		return nil, errAt(Position{File: ref}, "no such file or built-in scenario%s", hint)
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"harness/internal/units"
 )
 
 var separators = strings.NewReplacer("_", "", "-", "", " ", "")
@@ -84,7 +86,7 @@ func nameHint(text string, known []string) string {
 func keyHint(key string, t reflect.Type) string {
 	known := keysOf(recordOf(t).all())
 	if places := homes()[key]; places != nil {
-		return ": it belongs " + listed(places[:min(len(places), 4)], "or") + didYouMean(key, known)
+		return ": it belongs " + units.List(places[:min(len(places), 4)], "or") + didYouMean(key, known)
 	}
 	if first, _, dotted := strings.Cut(key, "."); dotted && slices.Contains(known, first) {
 		return ": write a dotted path as nested maps"
@@ -126,20 +128,11 @@ var homes = sync.OnceValue(func() map[string][]string {
 	return found
 })
 
-// listed writes "a, b or c".
-func listed(words []string, conjunction string) string {
-	last := len(words) - 1
-	if last < 1 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
-}
-
 // some lists words, or the first of many.
 func some(words []string) string {
 	const shown = 16
 	if len(words) > shown {
 		return strings.Join(words[:shown], ", ") + " and more"
 	}
-	return listed(words, "and")
+	return units.List(words, "and")
 }

@@ -80,11 +80,11 @@ func (d *decoder) delay(delay *faults.Delay, n *node) {
 		return
 	}
 	if delay.Distribution == "" {
-		d.add(n.at, "a delay is a plain duration, or names its distribution: %s", listed(choicesOf(typeUnder(delayType, "distribution")), "or"))
+		d.add(n.at, "a delay is a plain duration, or names its distribution: %s", units.List(choicesOf(typeUnder(delayType, "distribution")), "or"))
 		return
 	}
 	wanted := parameters[delay.Distribution]
-	takes := string(delay.Distribution) + " takes " + listed(wanted, "and")
+	takes := string(delay.Distribution) + " takes " + units.List(wanted, "and")
 	for _, e := range n.without(wanted...).without("distribution").entries {
 		d.refuse(n, "does not fit: "+takes, e.key)
 	}

@@ -155,7 +155,7 @@ func parseChoice(text string, choices []string) (string, error) {
 			return choice, nil
 		}
 	}
-	return "", fmt.Errorf("%q is not one of %s%s", text, listed(choices, "or"), didYouMean(text, choices))
+	return "", fmt.Errorf("%q is not one of %s%s", text, units.List(choices, "or"), didYouMean(text, choices))
 }
 
 func parseText(text string, r rules) (string, error) {

@@ -78,12 +78,7 @@ func refusingNothing(c faults.Config) faults.Config {
 }
 
 // LoadEnd returns when the last workload is over.
-func (s *Scenario) LoadEnd() (end time.Duration) {
-	for _, w := range s.Load {
-		end = max(end, w.End())
-	}
-	return end
-}
+func (s *Scenario) LoadEnd() time.Duration { return load.End(s.Load) }
 
 // PartnerSide returns the partners' side.
 func (s *Scenario) PartnerSide(run wire.Run) faults.Setup {

@@ -32,7 +32,7 @@ func (d *decoder) workload(w *load.Workload, n *node) {
 	}
 	switch {
 	case len(kinds) > 1:
-		d.add(n.where(kinds[1]), "a workload has one of rate, burst and concurrency, but this one has %s", listed(kinds, "and"))
+		d.add(n.where(kinds[1]), "a workload has one of rate, burst and concurrency, but this one has %s", units.List(kinds, "and"))
 	case w.Burst > 0:
 		d.burst(w, n)
 	case w.Concurrency > 0:

@@ -87,3 +87,12 @@ func (s Size) String() string {
 	}
 	return HumanNumber(n) + " " + unit
 }
+
+// List writes "a", "a or b" or "a, b or c", with the given conjunction.
+func List(items []string, conjunction string) string {
+	last := len(items) - 1
+	if last < 1 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+}
